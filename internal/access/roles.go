@@ -1,0 +1,124 @@
+// Package access says who may do what in a namespace: the three roles, the
+// tokens that stand for them, and the files that hold credentials.
+package access
+
+import (
+	"slices"
+	"strings"
+)
+
+// Role is a kind of client. Its value is also its NATS user name. Any value
+// but the three below may do nothing.
+type Role string
+
+// The roles. Each may do all that the one before it may.
+const (
+	Observer Role = "observer"
+	Game     Role = "game"
+	Admin    Role = "admin"
+)
+
+// ServiceUser is the NATS user name of the service itself. It is not a role:
+// no token stands for it.
+const ServiceUser = "service"
+
+// AdminInbox is an inbox prefix that only Admin can subscribe to. Every role
+// can read every reply under _INBOX, so a reply that is for an admin alone,
+// such as a backup, belongs here.
+const AdminInbox = "_INBOX_admin"
+
+// grants lists what each role adds to the one before it. Calls and feeds are
+// subjects under the namespace. Whatever is not listed is refused.
+var grants = []struct {
+	role    Role
+	calls   []string
+	feeds   []string
+	inboxes []string
+}{
+	{
+		role: Observer,
+		calls: []string{
+			"get.>", "api.info", "api.catalog.list", "api.catalog.resolve",
+			"api.lobbies.list", "api.lobbies.find", "api.lobbies.history", "api.lobbies.log",
+		},
+		feeds:   []string{"view.>", "notify.>", "events.>", "analytics.>"},
+		inboxes: []string{"_INBOX"},
+	},
+	{role: Game, calls: []string{"cmd.*", "api.lobbies.quick_join"}},
+	{role: Admin, calls: []string{"api.>"}, inboxes: []string{AdminInbox}},
+}
+
+// Roles returns every role, from the fewest rights to the most.
+func Roles() []Role {
+	roles := make([]Role, len(grants))
+	for i, grant := range grants {
+		roles[i] = grant.role
+	}
+	return roles
+}
+
+// Permissions holds the NATS subject patterns that a role is allowed.
+type Permissions struct {
+	Publish   []string
+	Subscribe []string
+}
+
+// Permissions returns what r may do in a namespace whose clients may also take
+// replies under inboxPrefixes. The names must have passed CheckNames.
+func (r Role) Permissions(namespace string, inboxPrefixes ...string) Permissions {
+	var p Permissions
+	for _, prefix := range inboxPrefixes {
+		p.Subscribe = append(p.Subscribe, strings.TrimSuffix(prefix, ".")+".>")
+	}
+	for _, grant := range grants {
+		for _, call := range grant.calls {
+			p.Publish = append(p.Publish, namespace+"."+call)
+		}
+		for _, feed := range grant.feeds {
+			p.Subscribe = append(p.Subscribe, namespace+"."+feed)
+		}
+		for _, inbox := range grant.inboxes {
+			p.Subscribe = append(p.Subscribe, inbox+".>")
+		}
+		if grant.role == r {
+			return p
+		}
+	}
+	return Permissions{}
+}
+
+// CanPublish reports whether r may send a request to subject, which includes
+// the namespace.
+func (r Role) CanPublish(namespace, subject string) bool {
+	return anyCovers(r.Permissions(namespace).Publish, subject)
+}
+
+// CanSubscribe reports whether r may subscribe to subject, which includes the
+// namespace and may hold wildcards.
+func (r Role) CanSubscribe(namespace, subject string) bool {
+	return anyCovers(r.Permissions(namespace).Subscribe, subject)
+}
+
+func anyCovers(patterns []string, subject string) bool {
+	tokens := strings.Split(subject, ".")
+	if slices.Contains(tokens, "") || strings.ContainsAny(subject, " \t\r\n") {
+		return false
+	}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return covers(strings.Split(pattern, "."), tokens)
+	})
+}
+
+func covers(pattern, subject []string) bool {
+	for i, want := range pattern {
+		switch {
+		case i == len(subject):
+			return false
+		case want == ">":
+			return true
+		case want != "*" && want != subject[i]:
+			return false
+		}
+	}
+	return len(pattern) == len(subject)
+}

@@ -1,0 +1,75 @@
+package access
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxTokenBytes keeps a token well inside the NATS CONNECT line.
+const maxTokenBytes = 512
+
+// Tokens holds each role's secret. A role whose token is empty cannot sign in.
+type Tokens struct {
+	Game     string
+	Observer string
+	Admin    string
+}
+
+// Of returns the token of a role, or "" if it has none.
+func (t Tokens) Of(role Role) string {
+	switch role {
+	case Game:
+		return t.Game
+	case Observer:
+		return t.Observer
+	case Admin:
+		return t.Admin
+	}
+	return ""
+}
+
+// Any reports whether a token is set, and so whether clients need one.
+func (t Tokens) Any() bool { return t != Tokens{} }
+
+// Check refuses a token that two roles share or that a client could not send.
+// The error never holds a token.
+func (t Tokens) Check() error {
+	owners := map[string]Role{}
+	for _, role := range Roles() {
+		token := t.Of(role)
+		switch {
+		case token == "":
+			continue
+		case len(token) > maxTokenBytes:
+			return fmt.Errorf("the %s token is longer than %d bytes", role, maxTokenBytes)
+		case token != strings.TrimSpace(token), strings.ContainsFunc(token, unicode.IsControl), !utf8.ValidString(token):
+			return fmt.Errorf("the %s token must be text with no line break and no space at either end", role)
+		case owners[token] != "":
+			return fmt.Errorf("the %s and %s roles have the same token; give each its own", owners[token], role)
+		}
+		owners[token] = role
+	}
+	return nil
+}
+
+// Role returns the role that token stands for. The time it takes does not
+// depend on how much of a token is right. The empty token has no role.
+func (t Tokens) Role(token string) (Role, bool) {
+	var found Role
+	for _, role := range Roles() {
+		if SameSecret(t.Of(role), token) {
+			found = role
+		}
+	}
+	return found, found != ""
+}
+
+// SameSecret reports, in constant time, whether given is the non-empty secret.
+func SameSecret(secret, given string) bool {
+	a, b := sha256.Sum256([]byte(secret)), sha256.Sum256([]byte(given))
+	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && secret != ""
+}
