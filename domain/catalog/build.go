@@ -1,0 +1,158 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/muster/muster/domain/catalog/internal/source"
+)
+
+// crossCheck reports the faults that lie between entries. It also spells the characters that an
+// item lists as their own entries do.
+func crossCheck(entries []*entry, report *source.Report) {
+	indexes, ids, assetIDs := map[string]*entry{}, map[string]*entry{}, map[string]*entry{}
+	claim := func(owners map[string]*entry, e *entry, what, value string) {
+		key := fold(value)
+		if first := owners[key]; first == nil {
+			owners[key] = e
+		} else if value != "" {
+			if what != "index" {
+				value = source.Quote(value)
+			}
+			report.Faultf(e.line, "duplicate %s %s: %v (line %d) and %v (line %d)", what, value, first, first.line, e, e.line)
+		}
+	}
+	for _, e := range entries {
+		if e.Index != noIndex {
+			claim(indexes, e, "index", strconv.Itoa(e.Index))
+		}
+		claim(ids, e, "id", e.ID)
+		claim(assetIDs, e, "asset id", e.AssetID)
+	}
+	for _, e := range entries {
+		for i, id := range e.characters {
+			if owner := ids[fold(id)]; owner != nil && !owner.isItem {
+				e.characters[i] = owner.ID
+			} else {
+				report.Faultf(e.line, "%v is for %s, which is not a character of this catalog", e, source.Quote(id))
+			}
+		}
+		e.characters = sortedSet(e.characters)
+	}
+	if _, faults := report.Faults(); faults == 0 && !slices.ContainsFunc(entries, func(e *entry) bool { return !e.isItem }) {
+		report.Faultf(0, "the catalog has no characters")
+	}
+}
+
+// build makes a catalog of entries that have no faults.
+func build(entries []*entry) (*Catalog, error) {
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.Index, b.Index) })
+	document, err := canonical(entries)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(document)
+	c := &Catalog{
+		version:   hex.EncodeToString(sum[:]),
+		document:  document,
+		items:     []Item{},
+		byIndex:   make(map[int]position, len(entries)),
+		byID:      make(map[string]position, len(entries)),
+		byAssetID: map[string]position{},
+		allowed:   map[permission]bool{},
+	}
+	for _, e := range entries {
+		c.add(e)
+	}
+	for _, item := range c.items {
+		for _, id := range item.Characters {
+			c.allowed[permission{item.Index, c.characters[c.byID[fold(id)].at].Index}] = true
+		}
+	}
+	return c, nil
+}
+
+func (c *Catalog) add(e *entry) {
+	place := position{at: len(c.characters)}
+	if e.isItem {
+		place = position{isItem: true, at: len(c.items)}
+		c.items = append(c.items, Item{
+			ID: e.ID, Index: e.Index, Name: e.Name, AssetID: e.AssetID, Class: e.Class,
+			Bundles: e.Bundles, Slot: e.slot, Characters: e.characters,
+		})
+	} else {
+		c.characters = append(c.characters, e.Character)
+	}
+	c.byIndex[e.Index] = place
+	c.byID[fold(e.ID)] = place
+	if e.AssetID != "" {
+		c.byAssetID[fold(e.AssetID)] = place
+	}
+}
+
+// canonicalEntry fixes the bytes that versions are hashed from, and stored versions depend on them.
+// Whatever is empty is left out, so a new field changes no version that does not use it.
+type canonicalEntry struct {
+	ID         string              `json:"id"`
+	Index      int                 `json:"index"`
+	Name       string              `json:"name,omitempty"`
+	AssetID    string              `json:"asset_id,omitempty"`
+	Class      string              `json:"class,omitempty"`
+	Bundles    map[string][]string `json:"bundles,omitempty"`
+	Abilities  []Ability           `json:"abilities,omitempty"`
+	Slot       string              `json:"slot,omitempty"`
+	Characters []string            `json:"characters,omitempty"`
+}
+
+func (e *entry) canonical() ([]byte, error) {
+	form := canonicalEntry{ID: e.ID, Index: e.Index, Name: e.Name, AssetID: e.AssetID, Class: e.Class, Bundles: e.Bundles}
+	if e.isItem {
+		form.Slot, form.Characters = e.slot, e.characters
+	} else {
+		form.Abilities = e.Abilities
+	}
+	encoded, err := json.Marshal(&form, json.Deterministic(true))
+	switch {
+	case err != nil:
+		return nil, refuse(invalidCatalog, "line %d: %v has text that is not Unicode", e.line, e)
+	case len(encoded) > MaxEntryBytes:
+		return nil, refuse(tooLarge, "line %d: %v has %d bytes as JSON, more than the limit of %d KiB for one entry",
+			e.line, e, len(encoded), MaxEntryBytes>>10)
+	}
+	return encoded, nil
+}
+
+// canonical writes the document. JSON can be longer than the file that it came from, so it is held
+// to the limits again: whatever is accepted and stored can be read back.
+func canonical(entries []*entry) ([]byte, error) {
+	var characters, items [][]byte
+	for _, e := range entries {
+		encoded, err := e.canonical()
+		switch {
+		case err != nil:
+			return nil, err
+		case e.isItem:
+			items = append(items, encoded)
+		default:
+			characters = append(characters, encoded)
+		}
+	}
+	comma := []byte(",")
+	document := slices.Concat([]byte(`{"characters":[`), bytes.Join(characters, comma), []byte(`],"items":[`), bytes.Join(items, comma), []byte(`]}`))
+	if len(document) > MaxBytes {
+		return nil, refuse(tooLarge, "as JSON the catalog has %d bytes, more than the limit of %d MiB", len(document), MaxBytes>>20)
+	}
+	// Every value but the outermost follows one of these marks, so few documents need an exact count.
+	if bytes.Count(document, comma)+bytes.Count(document, []byte("["))+bytes.Count(document, []byte("{")) >= MaxValues {
+		if _, err := source.JSON(document, limits); err != nil {
+			return nil, refuse(tooLarge, "as JSON %v", err)
+		}
+	}
+	return document, nil
+}

@@ -1,0 +1,90 @@
+// Package catalog is the one authority on a game's characters and items: it reads catalogs, parses
+// loadouts and resolves assets. It does no I/O.
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Past one of these limits a catalog or a loadout is refused as too_large.
+const (
+	// MaxBytes bounds a file, and also the canonical document that it becomes.
+	MaxBytes = 16 << 20
+	// MaxEntries bounds the characters and items together.
+	MaxEntries = 100_000
+	// MaxEntryBytes bounds one entry as canonical JSON, so that any ten fit one NATS message.
+	MaxEntryBytes = 64 << 10
+	// MaxValues bounds the scalars, lists and maps of a file, with its YAML aliases written out.
+	MaxValues = 2_000_000
+	// MaxDepth bounds nesting. A loadout that is nested deeper is invalid_loadout.
+	MaxDepth = 16
+	// MaxLoadoutBytes bounds a loadout's JSON, without the escapes of a string that holds it.
+	MaxLoadoutBytes = 16 << 10
+)
+
+// characterSlot is where a loadout holds its character. No item has this slot.
+const characterSlot = "character"
+
+// Catalog is one immutable version of a game's characters and items, safe for concurrent use. The
+// maps and slices inside the entries that it returns are shared, and must not be changed.
+type Catalog struct {
+	version    string
+	document   []byte
+	characters []Character
+	items      []Item
+
+	// Ids and asset ids are keyed by their fold.
+	byIndex   map[int]position
+	byID      map[string]position
+	byAssetID map[string]position
+	allowed   map[permission]bool
+}
+
+// position is an entry's place in the characters or in the items.
+type position struct {
+	isItem bool
+	at     int
+}
+
+// permission lets one character use an item that lists its characters. Both are catalog indexes.
+type permission struct{ item, character int }
+
+// Item is something that a character equips, one to a slot.
+type Item struct {
+	ID      string              `json:"id"`
+	Index   int                 `json:"index"`
+	Name    string              `json:"name,omitempty"`
+	AssetID string              `json:"asset_id,omitempty"`
+	Class   string              `json:"class,omitempty"`
+	Bundles map[string][]string `json:"bundles"`
+	Slot    string              `json:"slot"`
+	// Characters has the ids of those who may equip it, sorted. Empty means everyone.
+	Characters []string `json:"characters"`
+}
+
+// Version names the content: the SHA-256 of the canonical document, in lower-case hex.
+func (c *Catalog) Version() string { return c.version }
+
+// MarshalJSON returns the canonical document, which [Parse] reads back to the same version.
+func (c *Catalog) MarshalJSON() ([]byte, error) { return slices.Clone(c.document), nil }
+
+// Characters returns the characters in index order.
+func (c *Catalog) Characters() []Character { return slices.Clone(c.characters) }
+
+// Items returns the items in index order.
+func (c *Catalog) Items() []Item { return slices.Clone(c.items) }
+
+// fold is the form in which ids, asset ids, slots and ability names are compared.
+func fold(name string) string {
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf {
+			return norm.NFC.String(cases.Fold().String(norm.NFD.String(name)))
+		}
+	}
+	return strings.ToLower(name)
+}

@@ -1,0 +1,30 @@
+package catalog
+
+import "fmt"
+
+const (
+	invalidCatalog       = "invalid_catalog"
+	invalidCommand       = "invalid_command"
+	invalidLoadout       = "invalid_loadout"
+	itemNotAllowed       = "item_not_allowed"
+	noCharacterInLoadout = "no_character_in_loadout"
+	tooLarge             = "too_large"
+	unknownAbility       = "unknown_ability"
+	unknownCharacter     = "unknown_character"
+	unknownItem          = "unknown_item"
+)
+
+// Error is a refusal. Every error of this package is an *Error.
+type Error struct {
+	// Code is the protocol's code, such as unknown_character.
+	Code string `json:"code"`
+	// Message gives the exact reason, and is safe to log: of a loadout it has only lengths,
+	// positions and indexes. A catalog's faults stand one to a line.
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.Message }
+
+func refuse(code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
