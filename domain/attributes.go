@@ -1,0 +1,113 @@
+package domain
+
+import (
+	"maps"
+	"strings"
+)
+
+// SetAttributes merges attributes into a member's or, with no Player, the lobby's. A nil value deletes its key.
+type SetAttributes struct {
+	Player     PlayerID           `json:"player,omitzero"`
+	Attributes map[string]*string `json:"attributes"`
+}
+
+func (c SetAttributes) check() error { return checkMap("attributes", merged(nil, c.Attributes)) }
+
+func (c SetAttributes) right() right {
+	switch {
+	case hasServerKey(c.Attributes):
+		return byServer
+	case c.Player == "":
+		return byHost
+	}
+	return bySelf
+}
+
+func (c SetAttributes) decide(d *decision) error {
+	if c.Player == "" {
+		return d.mergeAttributes(nil, c.Attributes)
+	}
+	m, err := d.member(c.Player)
+	if err != nil {
+		return err
+	}
+	return d.mergeAttributes(m, c.Attributes)
+}
+
+// mergeAttributes changes the attributes of owner, or of the lobby if owner is nil.
+func (d *decision) mergeAttributes(owner *member, changes map[string]*string) error {
+	old, changed := d.attributes, AttributesChanged{}
+	if owner != nil {
+		old, changed.Player = owner.attributes, new(owner.id)
+	}
+	changed.Attributes = merged(old, changes)
+	if err := checkMap("attributes", changed.Attributes); err != nil {
+		return err
+	}
+	if !maps.Equal(old, changed.Attributes) {
+		d.emit(changed)
+	}
+	return nil
+}
+
+func merged(old map[string]string, changes map[string]*string) map[string]string {
+	next := make(map[string]string, len(old)+len(changes))
+	maps.Copy(next, old)
+	for key, value := range changes {
+		if value == nil {
+			delete(next, key)
+		} else {
+			next[key] = *value
+		}
+	}
+	return next
+}
+
+func asChanges(values map[string]string) map[string]*string {
+	changes := make(map[string]*string, len(values))
+	for key, value := range values {
+		changes[key] = &value
+	}
+	return changes
+}
+
+func hasServerKey[V any](attributes map[string]V) bool {
+	for key := range attributes {
+		if strings.HasPrefix(key, "server.") {
+			return true
+		}
+	}
+	return false
+}
+
+// checkMap holds attributes or cosmetics to their limits.
+func checkMap(path string, values map[string]string) error {
+	size := 0
+	for key, value := range values {
+		size += len(key) + len(value)
+	}
+	switch {
+	case len(values) > maxMapValues:
+		return refuse(CodeTooLarge, "%s would have %d values, and the limit is %d", path, len(values), maxMapValues)
+	case size > maxMapBytes:
+		return refuse(CodeTooLarge, "%s would have %d bytes, and the limit is 8 KiB", path, size)
+	}
+	return nil
+}
+
+// AttributesChanged carries all the attributes that a member now has or, with no Player, the lobby.
+type AttributesChanged struct {
+	Player     *PlayerID         `json:"player"`
+	Attributes map[string]string `json:"attributes"`
+}
+
+func (e AttributesChanged) apply(l *Lobby) {
+	if e.Player == nil {
+		l.attributes = e.Attributes
+		return
+	}
+	l.update(*e.Player, func(m *member) {
+		m.attributes = e.Attributes
+		m.measure()
+	})
+}

@@ -1,0 +1,123 @@
+package domain
+
+import (
+	"reflect"
+)
+
+// Command is something that a game server asks of a lobby, such as [Join] or [Ready].
+type Command interface {
+	// decide refuses, having changed nothing, or emits the command's events.
+	decide(d *decision) error
+}
+
+// checker is a command with more to its shape than its fields' types.
+type checker interface{ check() error }
+
+// right says who a command's by must be.
+type right int
+
+const (
+	byServer right = iota
+	bySelf
+	byHost
+)
+
+// guarded is a command whose right depends on its fields.
+type guarded interface{ right() right }
+
+// growth marks the commands that can make a view larger, and so may have to be undone.
+type growth bool
+
+const (
+	grows  growth = true
+	steady growth = false
+)
+
+var commandKinds = []commandKind{
+	command[Create]("create", byServer, grows),
+	command[Close]("close", byHost, steady),
+	command[Keepalive]("keepalive", byServer, steady),
+	command[UpdateSettings]("update_settings", byHost, grows),
+	command[LockForShutdown]("lock_for_shutdown", byServer, steady),
+	command[Join]("join", bySelf, grows),
+	command[JoinParty]("join_party", byServer, grows),
+	command[Leave]("leave", bySelf, steady),
+	command[Disconnect]("disconnect", byServer, steady),
+	command[DisconnectAll]("disconnect_all", byServer, steady),
+	command[SetRole]("set_role", bySelf, grows),
+	command[Kick]("kick", byHost, grows),
+	command[Unban]("unban", byHost, steady),
+	command[TransferHost]("transfer_host", byHost, steady),
+	command[SetPassword]("set_password", byHost, steady),
+	command[SetAttributes]("set_attributes", bySelf, grows),
+	command[Ready]("ready", bySelf, steady),
+	command[ToggleReady]("toggle_ready", bySelf, steady),
+	command[Start]("start", byHost, steady),
+	command[CancelCountdown]("cancel_countdown", byHost, steady),
+	command[Spawn]("spawn", bySelf, steady),
+	command[EndMatch]("end_match", byServer, steady),
+	command[Travel]("travel", byHost, steady),
+	command[SwitchTeam]("switch_team", bySelf, steady),
+	command[AssignTeam]("assign_team", byHost, steady),
+	command[SwapPlayers]("swap_players", byHost, steady),
+	command[SwapTeams]("swap_teams", byHost, steady),
+	command[Rebalance]("rebalance", byHost, steady),
+	command[CreateTeam]("create_team", byHost, grows),
+	command[DeleteTeam]("delete_team", byHost, steady),
+	command[AddBot]("add_bot", byHost, grows),
+	command[FillBots]("fill_bots", byHost, grows),
+	command[PickCharacter]("pick_character", bySelf, grows),
+	command[VerifySelection]("verify_selection", byServer, steady),
+	command[UIReady]("ui_ready", bySelf, steady),
+	command[UIReset]("ui_reset", bySelf, steady),
+}
+
+type commandKind struct {
+	name   string
+	typ    reflect.Type
+	right  right
+	growth growth
+	player []int // where its Player field is, if it has one
+}
+
+func command[C Command](name string, by right, g growth) commandKind {
+	typ := reflect.TypeFor[C]()
+	player, _ := typ.FieldByName("Player")
+	return commandKind{name: name, typ: typ, right: by, growth: g, player: player.Index}
+}
+
+var commandsByName, commandsByType = indexKinds(commandKinds, func(k *commandKind) (string, reflect.Type) { return k.name, k.typ })
+
+// indexKinds finds each kind by its name, by its type, and by a pointer to its type.
+func indexKinds[K any](kinds []K, keys func(*K) (string, reflect.Type)) (map[string]*K, map[reflect.Type]*K) {
+	byName, byType := map[string]*K{}, map[reflect.Type]*K{}
+	for i := range kinds {
+		name, typ := keys(&kinds[i])
+		byName[name], byType[typ], byType[reflect.PointerTo(typ)] = &kinds[i], &kinds[i], &kinds[i]
+	}
+	return byName, byType
+}
+
+// Commands returns an empty command of each type.
+func Commands() []Command {
+	all := make([]Command, len(commandKinds))
+	for i, kind := range commandKinds {
+		all[i] = reflect.Zero(kind.typ).Interface().(Command)
+	}
+	return all
+}
+
+// CommandType returns the name that c has in JSON, such as "join".
+func CommandType(c Command) string {
+	if kind := commandsByType[reflect.TypeOf(c)]; kind != nil {
+		return kind.name
+	}
+	return ""
+}
+
+func (k *commandKind) playerOf(c Command) PlayerID {
+	if k.player == nil {
+		return ""
+	}
+	return PlayerID(reflect.Indirect(reflect.ValueOf(c)).FieldByIndex(k.player).String())
+}

@@ -1,0 +1,103 @@
+package domain
+
+import (
+	"slices"
+	"time"
+)
+
+// Disconnect holds a member's place for the reconnect grace. With a Connection other than the member's it does nothing.
+type Disconnect struct {
+	Player     PlayerID     `json:"player"`
+	Connection ConnectionID `json:"connection,omitzero"`
+}
+
+func (c Disconnect) decide(d *decision) error {
+	m, err := d.member(c.Player)
+	if err == nil && !m.isStale(c.Connection) {
+		d.disconnect(m)
+	}
+	return err
+}
+
+// DisconnectAll drops every member, for a game server that has restarted.
+type DisconnectAll struct{}
+
+func (DisconnectAll) decide(d *decision) error {
+	for _, m := range slices.Concat(d.players, d.spectators) {
+		d.disconnect(m)
+	}
+	return nil
+}
+
+func (d *decision) disconnect(m *member) {
+	switch {
+	case m.bot || !m.connected:
+	case d.settings.ReconnectGrace == 0:
+		d.remove(m, leftByCommand)
+	default:
+		d.emit(PlayerDisconnected{Player: m.id, HeldUntil: d.settings.ReconnectGrace.after(d.at)})
+		d.noteMembership(m)
+		if m.role == RolePlayer {
+			d.cancelForLoss("player_disconnected")
+		}
+	}
+}
+
+// PlayerDisconnected says that a member has dropped, and is therefore not ready. Their place is held until
+// HeldUntil, or through a match that takes no new players.
+type PlayerDisconnected struct {
+	Player    PlayerID  `json:"player"`
+	HeldUntil time.Time `json:"held_until"`
+}
+
+func (e PlayerDisconnected) apply(l *Lobby) {
+	l.update(e.Player, func(m *member) {
+		m.connected, m.ready = false, false
+		m.hold(l.at, e.HeldUntil)
+	})
+}
+
+func (m *member) hold(now, until time.Time) { m.heldUntil, m.grace = until, Duration(until.Sub(now)) }
+
+// rejoin is a join by someone who is already a member.
+func (d *decision) rejoin(m *member, c Join) error {
+	switch {
+	case m.bot:
+		return refuse(CodePlayerExists, "%s is the id of a bot", m.id)
+	case c.Reserve != nil, m.connected && !m.isStale(c.Connection):
+		return nil
+	}
+	arriving := m.reserved
+	back := PlayerReconnected{Player: m.id, Name: m.name, Connection: m.connection, Headless: m.headless}
+	if c.Connection != "" {
+		back.Connection = c.Connection
+	}
+	if arriving {
+		back.Name, back.Headless = cleanName(c.Name, m.name), m.headless || c.Headless
+	}
+	d.emit(back)
+	d.noteMembership(m)
+	if !arriving {
+		return nil
+	}
+	if m.role == RolePlayer {
+		d.bootstrap(m, c.EquippedJSON)
+	}
+	return d.mergeAttributes(m, asChanges(c.Attributes))
+}
+
+// PlayerReconnected says that a member is back in their place, or has arrived in the one reserved for them.
+type PlayerReconnected struct {
+	Player     PlayerID     `json:"player"`
+	Name       string       `json:"name"`
+	Connection ConnectionID `json:"connection,omitzero"`
+	Headless   bool         `json:"headless,omitzero"`
+}
+
+func (e PlayerReconnected) apply(l *Lobby) {
+	l.update(e.Player, func(m *member) {
+		m.name, m.connection, m.headless = e.Name, e.Connection, e.Headless
+		m.connected, m.reserved, m.heldUntil = true, false, time.Time{}
+		m.measure()
+	})
+}

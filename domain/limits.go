@@ -1,0 +1,34 @@
+package domain
+
+const (
+	maxLobbyIDBytes = 64
+	maxIDBytes      = 128
+	maxNameRunes    = 64
+	maxCommandBytes = 64 << 10
+	maxDepth        = 16
+	maxLoadoutBytes = 16 << 10
+	maxMapValues    = 64
+	maxMapBytes     = 8 << 10
+	maxPlayers      = 256
+	maxSpectators   = 256
+	maxTeams        = 128
+	maxMessageBytes = 768 << 10
+	rememberedIDs   = 4096
+	rememberedTeams = 256
+)
+
+// Limits returns the limits that the rules hold every lobby to, by the names that the info call gives them.
+func Limits() map[string]int {
+	return map[string]int{
+		"command_bytes":       maxCommandBytes,
+		"command_depth":       maxDepth,
+		"equipped_json_bytes": maxLoadoutBytes,
+		"attribute_values":    maxMapValues,
+		"attribute_bytes":     maxMapBytes,
+		"players":             maxPlayers,
+		"spectators":          maxSpectators,
+		"teams":               maxTeams,
+		"message_bytes":       maxMessageBytes,
+		"remembered_ids":      rememberedIDs,
+	}
+}

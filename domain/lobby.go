@@ -1,0 +1,132 @@
+package domain
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Phase is where a lobby is in its life.
+type Phase string
+
+// The phases.
+const (
+	PhaseOpen      Phase = "open"
+	PhaseCountdown Phase = "countdown"
+	PhaseStarted   Phase = "started"
+	PhaseClosed    Phase = "closed"
+)
+
+// Lobby is the state that the rules decide by. Package projections shows it. It is not safe for concurrent use.
+type Lobby struct {
+	id        LobbyID
+	revision  Revision
+	changed   Revision  // the last record that expect_revision counts as a change
+	at        time.Time // of the last record
+	idleSince time.Time
+	secret    verifier // of the record being folded
+	ids       []idHash
+
+	phase      Phase // empty until the lobby is created
+	settings   Settings
+	catalog    *CatalogRef
+	expiresAt  time.Time
+	locked     bool
+	password   *verifier
+	attributes map[string]string // replaced, never changed
+	banned     []PlayerID
+
+	players    []*member // in join order
+	spectators []*member
+	host       PlayerID
+	teams      []*team // by index
+	arrivals   int     // counts moves onto a team
+	assigned   []memory
+	departed   []memory // oldest first
+
+	deadline time.Time
+	startsAt time.Time
+	round    int
+	mapName  *string
+	epoch    int
+}
+
+// NewLobby returns a lobby that has no records yet.
+func NewLobby(id LobbyID) *Lobby { return &Lobby{id: id} }
+
+// Catalog returns the catalog version that the lobby was created with, or nil.
+func (l *Lobby) Catalog() *CatalogRef { return l.catalog }
+
+// Apply folds the lobby's next record. It fails, changing nothing, for one that is out of place, and with
+// [ErrNewer] for one that has an [UnknownEvent].
+func (l *Lobby) Apply(r *Record) error {
+	for _, e := range r.Events {
+		if unknown, ok := e.(UnknownEvent); ok {
+			return fmt.Errorf("the event %q was %w", unknown.Type, ErrNewer)
+		}
+	}
+	switch _, creates := r.Created(); {
+	case r.Lobby != l.id:
+		return fmt.Errorf("a record of lobby %q is among those of %q", r.Lobby, l.id)
+	case r.Revision != l.revision+1:
+		return fmt.Errorf("revision %d stands where revision %d should", r.Revision, l.revision+1)
+	case creates != (r.Revision == 1):
+		return fmt.Errorf("revision %d: a lobby is created by its first record and no other", r.Revision)
+	case l.phase == PhaseClosed:
+		return fmt.Errorf("revision %d comes after the lobby closed", r.Revision)
+	}
+	l.begin(r)
+	for _, e := range r.Events {
+		e.apply(l)
+	}
+	l.finish(r)
+	return nil
+}
+
+// begin and finish are what a record does to a lobby before and after its events.
+func (l *Lobby) begin(r *Record) {
+	l.revision, l.at, l.secret = r.Revision, r.At, verifier(r.Secret)
+	l.idleSince = latest(l.idleSince, r.Inputs.ResumedAt)
+}
+
+func (l *Lobby) finish(r *Record) {
+	l.remember(r.Command.ID)
+	if r.Error == nil && r.Command.Type != TickType {
+		l.idleSince = r.At
+	}
+	if slices.ContainsFunc(r.Events, isChange) {
+		l.changed = r.Revision
+	}
+}
+
+func isChange(e Event) bool {
+	switch e.(type) {
+	case UIReadied, UIWasReset:
+		return false
+	}
+	return true
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// clone copies all that an event can change.
+func (l *Lobby) clone() Lobby {
+	c := *l
+	c.players, c.spectators, c.teams = cloneEach(l.players), cloneEach(l.spectators), cloneEach(l.teams)
+	c.banned, c.assigned, c.departed = slices.Clone(l.banned), slices.Clone(l.assigned), slices.Clone(l.departed)
+	return c
+}
+
+func cloneEach[T any](items []*T) []*T {
+	values, pointers := make([]T, len(items)), make([]*T, len(items))
+	for i, item := range items {
+		values[i] = *item
+		pointers[i] = &values[i]
+	}
+	return pointers
+}

@@ -1,0 +1,93 @@
+package domain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// JoinParty seats all of its players on one team, or none of them. Those who are already players stay where they
+// are, as in a [Join], and the rest go to their team.
+type JoinParty struct {
+	Players []Join `json:"players"`
+	// Party is what the roster shows for them. For two or more players it defaults to the command's id.
+	Party string  `json:"party,omitzero"`
+	Team  TeamRef `json:"team,omitzero"`
+	// Reserve and Password stand for each player who gives none.
+	Reserve  *Duration `json:"reserve,omitzero"`
+	Password string    `json:"password,omitzero"`
+}
+
+func (c JoinParty) check() error {
+	if len(c.Players) == 0 {
+		return badField("players", "must name at least one player")
+	}
+	named := make(map[PlayerID]bool, len(c.Players))
+	for i, join := range c.Players {
+		switch path := fmt.Sprintf("players[%d].", i); {
+		case named[join.Player]:
+			return badField(path+"player", "is in the party twice")
+		case join.Role == RoleSpectator:
+			return badField(path+"role", "must be player: a party takes seats")
+		case !join.Team.IsZero():
+			return badField(path+"team", "cannot be given: a party has one team")
+		}
+		named[join.Player] = true
+	}
+	return firstError(checkReserve("reserve", c.Reserve), checkJoins(c.Players))
+}
+
+// decide may emit before it refuses, which is safe in a command that grows.
+func (c JoinParty) decide(d *decision) error {
+	newcomers, team, err := c.admit(d)
+	if err != nil || len(newcomers) == 0 {
+		return err
+	}
+	ids := make([]PlayerID, len(newcomers))
+	for i, join := range newcomers {
+		ids[i] = join.Player
+	}
+	uninvited := slices.ContainsFunc(newcomers, func(join Join) bool { return join.Reserve == nil })
+	if err := firstError(d.needInvitation(!uninvited), d.needSeats(len(ids))); err != nil {
+		return err
+	}
+	place, err := d.placeOn(team, ids...)
+	switch {
+	case err != nil:
+		return err
+	case place == placement{} && d.settings.AutoAssign:
+		return refuse(CodeTeamFull, "no team has room for a party of %d", len(ids))
+	}
+	if len(c.Players) > 1 {
+		c.Party = cmp.Or(c.Party, d.record.Command.ID)
+	}
+	place = placement{team: d.open(place)}
+	for _, join := range newcomers {
+		joined := join.event(d.at, RolePlayer)
+		joined.Party = c.Party
+		d.bootstrap(d.seat(joined, place), join.EquippedJSON)
+	}
+	return nil
+}
+
+// admit reconnects those who are here, and returns the rest with the team that they are bound to, if any.
+func (c JoinParty) admit(d *decision) (newcomers []Join, team TeamRef, err error) {
+	team = c.Team
+	for _, join := range c.Players {
+		join.Reserve = cmp.Or(join.Reserve, c.Reserve)
+		switch m := d.find(join.Player); {
+		case m == nil:
+			newcomers, err = append(newcomers, join), d.admit(join)
+		case m.role == RoleSpectator:
+			err = refuse(CodePlayerExists, "%s is here as a spectator", m.name)
+		default:
+			if err = d.rejoin(m, join); team.IsZero() && m.team != NoTeam {
+				team = TeamIndex(m.team)
+			}
+		}
+		if err != nil {
+			return nil, team, err
+		}
+	}
+	return newcomers, team, nil
+}

@@ -1,0 +1,103 @@
+package domain
+
+// Ready sets whether a player is ready to start. Without the Ready field, they are.
+type Ready struct {
+	Player PlayerID `json:"player"`
+	Ready  *bool    `json:"ready,omitzero"`
+}
+
+func (c Ready) withoutDefaults() Command {
+	if c.Ready != nil && *c.Ready {
+		c.Ready = nil
+	}
+	return c
+}
+
+func (c Ready) decide(d *decision) error {
+	m, err := d.player(c.Player)
+	if err != nil {
+		return err
+	}
+	ready := c.Ready == nil || *c.Ready
+	if !ready && d.phase == PhaseCountdown && d.settings.AllowUnready && m.isConnectedHuman() {
+		d.emit(CountdownCancelled{Reason: "unready"})
+		return nil
+	}
+	return d.askReady(m, ready)
+}
+
+// ToggleReady flips whether a player is ready to start.
+type ToggleReady struct {
+	Player PlayerID `json:"player"`
+}
+
+func (c ToggleReady) decide(d *decision) error {
+	m, err := d.player(c.Player)
+	if err != nil {
+		return err
+	}
+	return d.askReady(m, !m.ready)
+}
+
+func (d *decision) askReady(m *member, ready bool) error {
+	if err := firstError(d.needOpen(), m.needConnected()); err != nil {
+		return err
+	}
+	d.setReady(m, ready)
+	return nil
+}
+
+func (d *decision) setReady(m *member, ready bool) {
+	if !m.bot && m.ready != ready {
+		d.emit(ReadyChanged{Player: m.id, Ready: ready})
+	}
+}
+
+// ReadyChanged says that one human is ready to start, or no longer is.
+type ReadyChanged struct {
+	Player PlayerID `json:"player"`
+	Ready  bool     `json:"ready"`
+}
+
+func (e ReadyChanged) apply(l *Lobby) { l.update(e.Player, func(m *member) { m.ready = e.Ready }) }
+
+// noteMembership applies ready_reset to a member who has come, gone, dropped or returned.
+func (d *decision) noteMembership(m *member) {
+	switch {
+	case m.bot:
+		d.noteLineup()
+	case m.role == RolePlayer && d.settings.ReadyReset != "none":
+		d.unready = "membership"
+	}
+}
+
+func (d *decision) noteLineup() {
+	if d.settings.ReadyReset == "lineup" && d.unready == "" {
+		d.unready = "lineup"
+	}
+}
+
+func (d *decision) clearReady(reason string) {
+	var ready []PlayerID
+	for _, m := range d.players {
+		if m.ready {
+			ready = append(ready, m.id)
+		}
+	}
+	if len(ready) > 0 {
+		d.emit(ReadyCleared{Players: ready, Reason: reason})
+	}
+}
+
+// ReadyCleared says that nobody is ready any more, and lists those who were. Reason is membership, lineup,
+// settings or countdown.
+type ReadyCleared struct {
+	Players []PlayerID `json:"players"`
+	Reason  string     `json:"reason"`
+}
+
+func (ReadyCleared) apply(l *Lobby) {
+	for _, m := range l.players {
+		m.ready = false
+	}
+}

@@ -1,0 +1,125 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/strictjson"
+)
+
+// Request is a command with the fields that any command may carry. In JSON they form one object.
+type Request struct {
+	// ID makes the command safe to send again: a repeat gets the first reply and does nothing.
+	ID string `json:"id,omitzero"`
+	// By is the player whose rights the lobby checks. Without it the command has the server's authority.
+	By PlayerID `json:"by,omitzero"`
+	// Source names the sender, for the history and the logs.
+	Source string `json:"source,omitzero"`
+	// ExpectRevision refuses the command if the lobby has changed since, or has not come that far.
+	ExpectRevision *Revision `json:"expect_revision,omitzero"`
+
+	Command Command `json:"-"`
+}
+
+// MarshalJSON writes the command as it is sent.
+func (r Request) MarshalJSON() ([]byte, error) {
+	name := CommandType(r.Command)
+	if name == "" {
+		return nil, errors.New("the request has no command")
+	}
+	out := append(make([]byte, 0, 160), '{')
+	if r.ID != "" {
+		out = append(jsonout.String(append(out, `"id":`...), r.ID), ',')
+	}
+	out = jsonout.String(append(out, `"type":`...), name)
+	if r.By != "" {
+		out = jsonout.String(append(out, `,"by":`...), r.By)
+	}
+	if r.Source != "" {
+		out = jsonout.String(append(out, `,"source":`...), r.Source)
+	}
+	if r.ExpectRevision != nil {
+		out = strconv.AppendUint(append(out, `,"expect_revision":`...), uint64(*r.ExpectRevision), 10)
+	}
+	return jsonout.Members(out, r.Command)
+}
+
+// UnmarshalJSON reads a command and checks its shape. The error is a [Refusal], invalid_command or too_large,
+// and ID is set even then if it could be read.
+func (r *Request) UnmarshalJSON(data []byte) error {
+	switch {
+	case len(data) > maxCommandBytes:
+		return refuse(CodeTooLarge, "the command has %d bytes, and the limit is 64 KiB", len(data))
+	case strictjson.Deeper(data, maxDepth):
+		return refuse(CodeTooLarge, "the command is nested too deeply: the limit is %d deep", maxDepth)
+	}
+	return r.decode(data)
+}
+
+func (r *Request) decode(data []byte) error {
+	*r = Request{}
+	err := r.bind(data)
+	if err == nil {
+		return nil
+	}
+	r.Command = nil
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return refusal
+	}
+	return refuse(CodeInvalidCommand, "%v", err)
+}
+
+func (r *Request) bind(data []byte) error {
+	object, err := strictjson.Parse(data)
+	if err != nil {
+		return err
+	}
+	id, _ := strictjson.Text(object.Get("id"))
+	if len(id) > maxIDBytes {
+		return badField("id", "must be at most %d bytes", maxIDBytes)
+	}
+	r.ID = id
+	kind, err := kindOf(object)
+	if err != nil {
+		return err
+	}
+	var typed struct {
+		Type string `json:"type"`
+	}
+	body := reflect.New(kind.typ)
+	if err := object.Bind(&typed, r, body.Interface()); err != nil {
+		return err
+	}
+	if r.By == "" && object.Get("by") != nil {
+		return badField("by", "must be a player id; leave it out to act with the server's authority")
+	}
+	r.Command = body.Elem().Interface().(Command)
+	if c, ok := r.Command.(checker); ok {
+		return c.check()
+	}
+	return nil
+}
+
+func kindOf(object strictjson.Object) (*commandKind, error) {
+	value := object.Get("type")
+	name, isText := strictjson.Text(value)
+	switch kind := commandsByName[name]; {
+	case kind != nil:
+		return kind, nil
+	case value == nil:
+		return nil, badField("type", "is missing")
+	case !isText:
+		return nil, badField("type", "must be a string")
+	}
+	hint := strictjson.Suggest(name, slices.Sorted(maps.Keys(commandsByName)))
+	return nil, badField("type", "names no command: %s%s", strictjson.Quote(name), hint)
+}
+
+func badField(path, format string, args ...any) error {
+	return &strictjson.FieldError{Path: path, Problem: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,105 @@
+package domain
+
+import (
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/muster/muster/domain/catalog"
+)
+
+// Env is everything that a step takes from outside the lobby.
+type Env struct {
+	Now time.Time
+	// Resumed is when the service took charge of the lobby. Idle time does not run from before it.
+	Resumed time.Time
+	// Catalog is the version that [Lobby.Catalog] names or, for a create, the newest under [Create.CatalogName].
+	// It is nil if there is none.
+	Catalog *catalog.Catalog
+	// Salt is random text from which the salts of passwords are derived.
+	Salt string
+	// Code is the join code that a create gives its lobby.
+	Code string
+	// Lifetime is how long after a create its lobby expires.
+	Lifetime time.Duration
+
+	verdicts *Inputs // stands in for the passwords, when a record is decided again
+}
+
+// Outcome is what a step decided. Unless Repeats or Refusal is set, a request's own record is the last of Records.
+type Outcome struct {
+	// Records are to be stored, in order: those of the timers that were due, then the request's.
+	Records []*Record
+	// Repeats is the revision of an earlier record with the request's id. See [Record.CheckRepeat].
+	Repeats Revision
+	// Refusal is an answer that stores nothing.
+	Refusal *Refusal
+}
+
+// Step fires the timers that are due and then decides req, which is nil or was read by [Request.UnmarshalJSON].
+// The lobby has the outcome's records folded in when Step returns; if they cannot be stored, rebuild it.
+func (l *Lobby) Step(req *Request, env Env) Outcome {
+	env.Now, env.Resumed = toMillis(env.Now), toMillis(env.Resumed)
+	var out Outcome
+	for t, ok := l.nextTimer(env.Resumed); ok && !t.due.After(latest(env.Now, l.at)); t, ok = l.nextTimer(env.Resumed) {
+		out.Records = append(out.Records, l.fire(t, env))
+	}
+	if req == nil {
+		return out
+	}
+	var record *Record
+	var err error
+	_, creates := req.Command.(Create)
+	switch out.Repeats = l.recall(req.ID); {
+	case l.phase == "" && !creates:
+		err = refuse(CodeLobbyNotFound, "there is no lobby %s", l.id)
+	case out.Repeats != 0:
+	case l.phase == PhaseClosed:
+		err = refuse(CodeLobbyClosed, "lobby %s has closed", l.id)
+	default:
+		record, err = l.decide(*req, env)
+	}
+	if record != nil {
+		out.Records = append(out.Records, record)
+	}
+	out.Refusal, _ = errors.AsType[*Refusal](err)
+	return out
+}
+
+func toMillis(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
+
+// decide returns the request's record, or the refusal that stores nothing.
+func (l *Lobby) decide(req Request, env Env) (*Record, error) {
+	kind := commandsByType[reflect.TypeOf(req.Command)]
+	d := l.newDecision(env.Now, env)
+	req.Command = d.judgePasswords(req.Command)
+	encoded, err := req.MarshalJSON()
+	if err != nil {
+		return nil, refuse(CodeInvalidCommand, "%v", err)
+	}
+	d.record.Command = StoredCommand{
+		ID: req.ID, Type: kind.name, By: req.By, Source: req.Source, Player: kind.playerOf(req.Command), encoded: encoded,
+	}
+
+	var before Lobby
+	if kind.growth == grows {
+		before = l.clone()
+	}
+	l.begin(d.record)
+	err = d.run(req, kind)
+	if err == nil && kind.growth == grows {
+		err = d.checkSize()
+	}
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		if kind.growth == grows {
+			*l = before
+		}
+		if l.phase == "" || refusal.Code == CodeTooLarge {
+			return nil, refusal
+		}
+		d.record.Events, d.record.Error = nil, refusal
+		l.begin(d.record)
+	}
+	l.finish(d.record)
+	return d.record, nil
+}

@@ -1,0 +1,192 @@
+package domain
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/muster/muster/internal/strictjson"
+)
+
+// NoTeam is the team of a player who has none.
+const NoTeam = -1
+
+type team struct {
+	index      int
+	name, tag  string
+	size, bots int
+}
+
+func (l *Lobby) teamPosition(index int) (int, bool) {
+	return slices.BinarySearchFunc(l.teams, index, func(t *team, index int) int { return cmp.Compare(t.index, index) })
+}
+
+func (l *Lobby) teamAt(index int) *team {
+	if i, found := l.teamPosition(index); found {
+		return l.teams[i]
+	}
+	return nil
+}
+
+func (l *Lobby) teamCalled(text string) *team {
+	i := slices.IndexFunc(l.teams, func(t *team) bool { return strings.EqualFold(t.tag, text) })
+	if i < 0 {
+		i = slices.IndexFunc(l.teams, func(t *team) bool { return strings.EqualFold(t.name, text) })
+	}
+	if i < 0 {
+		return nil
+	}
+	return l.teams[i]
+}
+
+// team returns the team that ref names, or unknown_team.
+func (d *decision) team(ref TeamRef) (*team, error) {
+	var t *team
+	if !ref.byIndex {
+		t = d.teamCalled(ref.text)
+	}
+	if index, err := strconv.Atoi(ref.String()); t == nil && err == nil {
+		t = d.teamAt(index)
+	}
+	if t == nil {
+		return nil, refuse(CodeUnknownTeam, "there is no team %s", strictjson.Quote(ref.String()))
+	}
+	return t, nil
+}
+
+// membersOf returns a team's members in order of arrival.
+func (l *Lobby) membersOf(t *team) []*member {
+	members := make([]*member, 0, t.size)
+	for _, m := range l.players {
+		if m.team == t.index {
+			members = append(members, m)
+		}
+	}
+	slices.SortFunc(members, byArrival)
+	return members
+}
+
+func byArrival(a, b *member) int { return cmp.Compare(a.arrival, b.arrival) }
+
+func bySize(a, b *team) int { return cmp.Compare(a.size, b.size) }
+
+// largestTeam and smallestTeam need a team to exist, and take the lowest index on a tie.
+func (l *Lobby) largestTeam() *team  { return slices.MaxFunc(l.teams, bySize) }
+func (l *Lobby) smallestTeam() *team { return slices.MinFunc(l.teams, bySize) }
+
+func (l *Lobby) setTeam(m *member, index int) {
+	tally := func(t *team, n int) {
+		if t == nil {
+			return
+		}
+		if t.size += n; m.bot {
+			t.bots += n
+		}
+	}
+	tally(l.teamAt(m.team), -1)
+	l.arrivals++
+	m.team, m.arrival = index, l.arrivals
+	tally(l.teamAt(index), 1)
+}
+
+// move emits a player's change of team and all that follows from it.
+func (d *decision) move(m *member, to int) {
+	d.emit(TeamChanged{Player: m.id, Team: to, From: m.team})
+	d.setReady(m, false)
+	d.noteLineup()
+}
+
+// TeamChanged says that a player has moved. Team or From may be [NoTeam].
+type TeamChanged struct {
+	Player PlayerID `json:"player"`
+	Team   int      `json:"team"`
+	From   int      `json:"from"`
+}
+
+func (e TeamChanged) apply(l *Lobby) { l.update(e.Player, func(m *member) { l.setTeam(m, e.Team) }) }
+
+// CreateTeam adds a team at the lowest free index. Its name and tag default to those of that index.
+type CreateTeam struct {
+	Name string `json:"name,omitzero"`
+	Tag  string `json:"tag,omitzero"`
+}
+
+func (c CreateTeam) decide(d *decision) error {
+	if err := d.needNoCountdown(); err != nil {
+		return err
+	}
+	if len(d.teams) >= d.settings.MaxTeams {
+		return refuse(CodeTooManyTeams, "the lobby has all of its %d teams", d.settings.MaxTeams)
+	}
+	if taken := d.takenTeamName(c); taken != "" {
+		return refuse(CodeTeamExists, "there already is a team %s", strictjson.Quote(taken))
+	}
+	d.createTeam(c)
+	return nil
+}
+
+// takenTeamName returns the given name or tag that a team already answers to, or "".
+func (d *decision) takenTeamName(c CreateTeam) string {
+	for _, given := range []string{cleanName(c.Name, ""), cleanName(c.Tag, "")} {
+		if given != "" && d.teamCalled(given) != nil {
+			return given
+		}
+	}
+	return ""
+}
+
+func (d *decision) createTeam(c CreateTeam) *team {
+	index := 0
+	for d.teamAt(index) != nil {
+		index++
+	}
+	name := "Team " + strconv.Itoa(index+1)
+	if letter := 'A' + rune(index); letter <= 'Z' {
+		name = "Team " + string(letter)
+	}
+	d.emit(TeamCreated{Team: index, Name: cleanName(c.Name, name), Tag: cleanName(c.Tag, "Team."+strconv.Itoa(index))})
+	return d.teamAt(index)
+}
+
+// TeamCreated says that there is a new, empty team.
+type TeamCreated struct {
+	Team int    `json:"team"`
+	Name string `json:"name"`
+	Tag  string `json:"tag"`
+}
+
+func (e TeamCreated) apply(l *Lobby) {
+	if i, found := l.teamPosition(e.Team); !found && e.Team >= 0 {
+		l.teams = slices.Insert(l.teams, i, &team{index: e.Team, name: e.Name, tag: e.Tag})
+	}
+}
+
+// DeleteTeam removes a team. Its members have no team until they are placed.
+type DeleteTeam struct {
+	Team TeamRef `json:"team"`
+}
+
+func (c DeleteTeam) decide(d *decision) error {
+	t, err := d.team(c.Team)
+	if err = firstError(d.needNoCountdown(), err); err != nil {
+		return err
+	}
+	for _, m := range d.membersOf(t) {
+		d.move(m, NoTeam)
+	}
+	d.emit(TeamDeleted{Team: t.index, Name: t.name, Tag: t.tag})
+	return nil
+}
+
+// TeamDeleted says that an emptied team is gone, and remembered for nobody.
+type TeamDeleted struct {
+	Team int    `json:"team"`
+	Name string `json:"name"`
+	Tag  string `json:"tag"`
+}
+
+func (e TeamDeleted) apply(l *Lobby) {
+	l.teams = slices.DeleteFunc(l.teams, func(t *team) bool { return t.index == e.Team })
+	l.forget(func(known memory) bool { return known.team == e.Team })
+}

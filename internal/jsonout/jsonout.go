@@ -1,0 +1,69 @@
+// Package jsonout appends JSON to a buffer, so that a message can be put together from parts encoded once.
+package jsonout
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+var options = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Try appends v with its map keys sorted. It fails only for a value that JSON cannot hold.
+func Try(dst []byte, v any) ([]byte, error) {
+	buf := bytes.NewBuffer(dst)
+	if err := json.MarshalWrite(buf, v, options); err != nil {
+		return dst, err
+	}
+	return buf.Bytes(), nil
+}
+
+// Value appends v, which is of a type that always encodes. Should it not, null stands in its place.
+func Value(dst []byte, v any) []byte {
+	out, err := Try(dst, v)
+	if err != nil {
+		return append(dst, "null"...)
+	}
+	return out
+}
+
+// Members appends the members of the struct v, and the closing brace, to an object that already has a member.
+func Members(dst []byte, v any) ([]byte, error) {
+	start := len(dst)
+	dst, err := Try(dst, v)
+	switch {
+	case err != nil:
+		return dst, err
+	case len(dst)-start == len("{}"):
+		return append(dst[:start], '}'), nil
+	}
+	dst[start] = ','
+	return dst, nil
+}
+
+// String appends s in quotes. Invalid UTF-8 becomes U+FFFD.
+func String[S ~string](dst []byte, s S) []byte {
+	dst, _ = jsontext.AppendQuote(dst, string(s)) // The error only reports that replacement.
+	return dst
+}
+
+// Time appends t as RFC 3339 in UTC.
+func Time(dst []byte, t time.Time) []byte {
+	return append(t.UTC().AppendFormat(append(dst, '"'), time.RFC3339Nano), '"')
+}
+
+// Size is an upper bound on the bytes that s takes between its quotes.
+func Size[S ~string](s S) int {
+	size := len(s)
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c == '"' || c == '\\':
+			size++
+		case c < ' ':
+			size += len(`u0000`)
+		}
+	}
+	return size
+}

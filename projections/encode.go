@@ -1,0 +1,123 @@
+package projections
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/muster/muster/internal/jsonout"
+)
+
+// Nearly every command changes the roster and the countdown, so these two are written without reflection.
+// A property test holds them equal to what an encoder makes of the structs.
+
+func (v *Views) appendRoster(b []byte) []byte {
+	f, settings := &v.roster, &v.lobby.Settings
+	b = appendNullable(append(b, `{"host":`...), f.host)
+	b = appendList(append(b, `,"players":`...), f.players, v.appendPlayer)
+	b = appendList(append(b, `,"teams":`...), f.teams, appendTeam)
+	b = appendList(append(b, `,"spectators":`...), f.spectators, appendSpectator)
+	b = strconv.AppendBool(append(b, `,"friendly_fire":`...), settings.FriendlyFire)
+	b = jsonout.String(append(b, `,"own_color":`...), settings.OwnColor)
+	b = jsonout.String(append(b, `,"enemy_color":`...), settings.EnemyColor)
+	b = appendList(append(b, `,"preload":`...), f.preload(), jsonout.String)
+	return append(b, '}')
+}
+
+func (v *Views) appendPlayer(b []byte, s *seat) []byte {
+	b = jsonout.String(append(b, `{"id":`...), s.id)
+	b = jsonout.String(append(b, `,"name":`...), s.name)
+	b = strconv.AppendBool(append(b, `,"bot":`...), s.bot)
+	b = strconv.AppendBool(append(b, `,"connected":`...), s.connected)
+	b = appendNullable(append(b, `,"connection":`...), s.connection)
+	b = appendNullable(append(b, `,"party":`...), s.party)
+	b = strconv.AppendInt(append(b, `,"team":`...), int64(s.team), 10)
+	b = strconv.AppendBool(append(b, `,"ready":`...), s.ready)
+	b = strconv.AppendBool(append(b, `,"spawned":`...), s.spawned)
+	b = appendNullable(append(b, `,"character":`...), s.pick.Character)
+	b = jsonout.String(append(b, `,"selection":`...), v.selection(s))
+	b = strconv.AppendBool(append(b, `,"verified":`...), s.verified)
+	if b = append(b, `,"picked_at":`...); s.pickedAt == 0 {
+		b = append(b, "null"...)
+	} else {
+		b = strconv.AppendUint(b, uint64(s.pickedAt), 10)
+	}
+	b = appendList(append(b, `,"items":`...), s.pick.Items, jsonout.String)
+	b = appendMap(append(b, `,"cosmetics":`...), s.pick.Cosmetics)
+	b = appendMap(append(b, `,"attributes":`...), s.attributes)
+	return append(b, '}')
+}
+
+func appendTeam(b []byte, t Team) []byte {
+	b = strconv.AppendInt(append(b, `{"index":`...), int64(t.Index), 10)
+	b = jsonout.String(append(b, `,"name":`...), t.Name)
+	b = jsonout.String(append(b, `,"tag":`...), t.Tag)
+	b = appendList(append(b, `,"members":`...), t.Members, jsonout.String)
+	return append(b, '}')
+}
+
+func appendSpectator(b []byte, s Spectator) []byte {
+	b = jsonout.String(append(b, `{"id":`...), s.ID)
+	b = jsonout.String(append(b, `,"name":`...), s.Name)
+	b = strconv.AppendBool(append(b, `,"connected":`...), s.Connected)
+	return append(b, '}')
+}
+
+func (c *Countdown) appendJSON(b []byte) []byte {
+	b = jsonout.Time(append(b, `{"as_of":`...), c.AsOf)
+	b = jsonout.String(append(b, `,"phase":`...), c.Phase)
+	b = strconv.AppendInt(append(b, `,"spawn_delay":`...), int64(c.SpawnDelay), 10)
+	b = strconv.AppendBool(append(b, `,"active":`...), c.Active)
+	b = appendTime(append(b, `,"deadline":`...), c.Deadline)
+	b = appendTime(append(b, `,"starts_at":`...), c.StartsAt)
+	b = strconv.AppendBool(append(b, `,"allowing_character_select":`...), c.AllowingCharacterSelect)
+	b = strconv.AppendBool(append(b, `,"can_spawn":`...), c.CanSpawn)
+	b = strconv.AppendBool(append(b, `,"match_starting":`...), c.MatchStarting)
+	b = strconv.AppendBool(append(b, `,"locked_for_shutdown":`...), c.LockedForShutdown)
+	b = appendList(append(b, `,"ready":`...), c.Ready, jsonout.String)
+	b = appendList(append(b, `,"waiting_for":`...), c.WaitingFor, appendWait)
+	b = strconv.AppendInt(append(b, `,"round":`...), int64(c.Round), 10)
+	if b = append(b, `,"map":`...); c.Map == nil {
+		return append(b, "null}"...)
+	}
+	return append(jsonout.String(b, *c.Map), '}')
+}
+
+func appendWait(b []byte, w Wait) []byte {
+	b = jsonout.String(append(b, `{"reason":`...), w.Reason)
+	if w.Player != "" {
+		b = jsonout.String(append(b, `,"player":`...), w.Player)
+	}
+	return append(b, '}')
+}
+
+func appendList[T any](b []byte, items []T, appendItem func([]byte, T) []byte) []byte {
+	b = append(b, '[')
+	for i, item := range items {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendItem(b, item)
+	}
+	return append(b, ']')
+}
+
+func appendNullable[S ~string](b []byte, text S) []byte {
+	if text == "" {
+		return append(b, "null"...)
+	}
+	return jsonout.String(b, text)
+}
+
+func appendTime(b []byte, t *time.Time) []byte {
+	if t == nil {
+		return append(b, "null"...)
+	}
+	return jsonout.Time(b, *t)
+}
+
+func appendMap(b []byte, values map[string]string) []byte {
+	if len(values) == 0 {
+		return append(b, "{}"...)
+	}
+	return jsonout.Value(b, values)
+}

@@ -1,0 +1,210 @@
+package projections
+
+import (
+	"slices"
+
+	"github.com/muster/muster/domain"
+)
+
+// Roster is the roster view: who is in the lobby, on which team, and as what.
+type Roster struct {
+	Host         *domain.PlayerID `json:"host"`
+	Players      []Player         `json:"players"`
+	Teams        []Team           `json:"teams"`
+	Spectators   []Spectator      `json:"spectators"`
+	FriendlyFire bool             `json:"friendly_fire"`
+	OwnColor     string           `json:"own_color"`
+	EnemyColor   string           `json:"enemy_color"`
+	// Preload is what a game server must load for the picked characters, sorted.
+	Preload []string `json:"preload"`
+}
+
+// Player is one holder of a seat.
+type Player struct {
+	ID         domain.PlayerID      `json:"id"`
+	Name       string               `json:"name"`
+	Bot        bool                 `json:"bot"`
+	Connected  bool                 `json:"connected"`
+	Connection *domain.ConnectionID `json:"connection"`
+	Party      *string              `json:"party"`
+	Team       int                  `json:"team"`
+	Ready      bool                 `json:"ready"`
+	Spawned    bool                 `json:"spawned"`
+	Character  *string              `json:"character"`
+	Selection  domain.Selection     `json:"selection"`
+	Verified   bool                 `json:"verified"`
+	PickedAt   *domain.Revision     `json:"picked_at"`
+	Items      []string             `json:"items"`
+	Cosmetics  map[string]string    `json:"cosmetics"`
+	Attributes map[string]string    `json:"attributes"`
+	// Color and CanDamage are set only in the roster as one member sees it.
+	Color     string `json:"color,omitzero"`
+	CanDamage *bool  `json:"can_damage,omitzero"`
+}
+
+// Team is one team, with its members in order of arrival.
+type Team struct {
+	Index   int               `json:"index"`
+	Name    string            `json:"name"`
+	Tag     string            `json:"tag"`
+	Members []domain.PlayerID `json:"members"`
+}
+
+// Spectator is a member without a seat.
+type Spectator struct {
+	ID        domain.PlayerID `json:"id"`
+	Name      string          `json:"name"`
+	Connected bool            `json:"connected"`
+}
+
+type rosterFold struct {
+	host       domain.PlayerID
+	players    []*seat
+	teams      []Team
+	spectators []Spectator
+}
+
+type seat struct {
+	id         domain.PlayerID
+	name       string
+	connection domain.ConnectionID
+	party      string
+	team       int
+	attributes map[string]string
+	pick       domain.CharacterPicked
+	pickedAt   domain.Revision // 0 with no pick
+
+	bot, connected, reserved, ready, spawned, verified bool
+}
+
+func (s *seat) isConnectedHuman() bool { return s.connected && !s.bot }
+
+func (f *rosterFold) seat(id domain.PlayerID) *seat {
+	for _, s := range f.players {
+		if s.id == id {
+			return s
+		}
+	}
+	return nil
+}
+
+func (f *rosterFold) spectator(id domain.PlayerID) *Spectator {
+	if i := slices.IndexFunc(f.spectators, func(s Spectator) bool { return s.ID == id }); i >= 0 {
+		return &f.spectators[i]
+	}
+	return nil
+}
+
+func (f *rosterFold) update(id domain.PlayerID, change func(*seat)) {
+	if s := f.seat(id); s != nil {
+		change(s)
+	}
+}
+
+func (f *rosterFold) apply(r *domain.Record, e domain.Event) bool {
+	switch e.(type) {
+	case domain.LobbyCreated, domain.SettingsChanged, domain.LobbyClosed,
+		domain.CountdownStarted, domain.CountdownCancelled:
+		return true // The roster shows some settings, and the phase locks selections.
+	}
+	return f.applyMembership(e) || f.applyPlayer(r, e) || f.applyTeams(e)
+}
+
+func (f *rosterFold) applyMembership(e domain.Event) bool {
+	switch e := e.(type) {
+	case domain.PlayerJoined:
+		if e.Role == domain.RoleSpectator {
+			f.spectators = append(f.spectators, Spectator{ID: e.Player, Name: e.Name, Connected: e.Connected})
+			break
+		}
+		f.players = append(f.players, &seat{
+			id: e.Player, name: e.Name, connection: e.Connection, party: e.Party, team: domain.NoTeam,
+			attributes: e.Attributes, bot: e.Bot, connected: e.Connected, reserved: e.Reserved, ready: e.Bot,
+		})
+	case domain.PlayerLeft:
+		f.update(e.Player, func(s *seat) { f.move(s, domain.NoTeam) })
+		f.players = slices.DeleteFunc(f.players, func(s *seat) bool { return s.id == e.Player })
+		f.spectators = slices.DeleteFunc(f.spectators, func(s Spectator) bool { return s.ID == e.Player })
+		if f.host == e.Player {
+			f.host = ""
+		}
+	case domain.PlayerDisconnected:
+		f.update(e.Player, func(s *seat) { s.connected, s.ready = false, false })
+		if s := f.spectator(e.Player); s != nil {
+			s.Connected = false
+		}
+	case domain.PlayerReconnected:
+		f.update(e.Player, func(s *seat) { s.connected, s.reserved, s.name, s.connection = true, false, e.Name, e.Connection })
+		if s := f.spectator(e.Player); s != nil {
+			s.Connected, s.Name = true, e.Name
+		}
+	case domain.HostChanged:
+		f.host = e.Player
+	default:
+		return false
+	}
+	return true
+}
+
+func (f *rosterFold) applyPlayer(r *domain.Record, e domain.Event) bool {
+	switch e := e.(type) {
+	case domain.ReadyChanged:
+		f.update(e.Player, func(s *seat) { s.ready = e.Ready })
+	case domain.ReadyCleared:
+		for _, s := range f.players {
+			s.ready = s.bot
+		}
+	case domain.PlayerSpawned:
+		f.update(e.Player, func(s *seat) { s.spawned = true })
+	case domain.MatchEnded:
+		for _, s := range f.players {
+			s.spawned = false
+		}
+	case domain.CharacterPicked:
+		f.update(e.Player, func(s *seat) { s.pick, s.pickedAt, s.verified = e, r.Revision, false })
+	case domain.SelectionVerified:
+		f.update(e.Player, func(s *seat) { s.verified = true })
+	case domain.SelectionRejected:
+		if e.Cleared {
+			f.update(e.Player, func(s *seat) { s.pick, s.pickedAt, s.verified = domain.CharacterPicked{}, 0, false })
+		}
+	case domain.AttributesChanged:
+		if e.Player == nil {
+			return false
+		}
+		f.update(*e.Player, func(s *seat) { s.attributes = e.Attributes })
+	default:
+		return false
+	}
+	return true
+}
+
+func (f *rosterFold) applyTeams(e domain.Event) bool {
+	switch e := e.(type) {
+	case domain.TeamCreated:
+		if i, found := f.teamPosition(e.Team); !found {
+			f.teams = slices.Insert(f.teams, i, Team{Index: e.Team, Name: e.Name, Tag: e.Tag})
+		}
+	case domain.TeamDeleted:
+		f.teams = slices.DeleteFunc(f.teams, func(t Team) bool { return t.Index == e.Team })
+	case domain.TeamChanged:
+		f.update(e.Player, func(s *seat) { f.move(s, e.Team) })
+	default:
+		return false
+	}
+	return true
+}
+
+func (f *rosterFold) teamPosition(index int) (int, bool) {
+	return slices.BinarySearchFunc(f.teams, index, func(t Team, index int) int { return t.Index - index })
+}
+
+func (f *rosterFold) move(s *seat, to int) {
+	if i, found := f.teamPosition(s.team); found {
+		f.teams[i].Members = without(f.teams[i].Members, s.id)
+	}
+	if i, found := f.teamPosition(to); found {
+		f.teams[i].Members = append(f.teams[i].Members, s.id)
+	}
+	s.team = to
+}

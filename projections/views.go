@@ -1,0 +1,155 @@
+// Package projections folds a lobby's records into the views that game servers read.
+//
+// Each fold is pure, reads only events, and refuses nothing, so a replay shows what the live lobby showed.
+// The maps and lists inside a view may be shared with the fold: read them, and do not change them.
+package projections
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/strictjson"
+)
+
+// The names of the views.
+const (
+	ViewLobby         = "lobby"
+	ViewCountdown     = "countdown"
+	ViewRoster        = "roster"
+	ViewNotifications = "notifications"
+	ViewAnalytics     = "analytics"
+)
+
+// Names returns the name of every view.
+func Names() []string {
+	return []string{ViewLobby, ViewCountdown, ViewRoster, ViewNotifications, ViewAnalytics}
+}
+
+// Views is all the projections of one lobby. The zero value has seen no record. It is not safe for concurrent use.
+type Views struct {
+	// Trace, if set, hears what each record does to the notification queues.
+	Trace func(QueueChange)
+
+	id       domain.LobbyID
+	revision domain.Revision
+	at       time.Time
+
+	lobby         Lobby
+	roster        rosterFold
+	countdown     countdownFold
+	notifications notificationsFold
+	analytics     analyticsFold
+}
+
+// Output is what one record gives subscribers.
+type Output struct {
+	// Lobby, Countdown and Roster are false for a view that is sure to be as it was.
+	Lobby, Countdown, Roster bool
+	// Notifications are those released, each viewer's in order of seq.
+	Notifications []Notification
+	Analytics     []AnalyticsEvent
+}
+
+// Apply folds the lobby's next record.
+func (v *Views) Apply(r *domain.Record) Output {
+	v.id, v.revision, v.at = r.Lobby, r.Revision, r.At
+	var out Output
+	before := v.countdown.phase
+	for _, e := range r.Events {
+		out.Analytics = v.analytics.apply(out.Analytics, r, e, before, &v.roster)
+		v.notifications.apply(e, v.Trace)
+		lobby, roster := v.lobby.apply(r, e), v.roster.apply(r, e)
+		countdown := v.countdown.apply(e, &v.roster)
+		out.Lobby, out.Roster, out.Countdown = out.Lobby || lobby, out.Roster || roster, out.Countdown || countdown || roster
+	}
+	out.Notifications = v.notifications.release(r, v.lobby.Epoch, v.Trace)
+	return out
+}
+
+// Revision returns that of the last record folded.
+func (v *Views) Revision() domain.Revision { return v.revision }
+
+// At returns the time of the last record folded.
+func (v *Views) At() time.Time { return v.at }
+
+// Options are those of a get.
+type Options struct {
+	// Player is the member who is looking. The notifications view needs one.
+	Player domain.PlayerID `json:"player,omitzero"`
+	// After leaves out the notifications released up to this revision.
+	After domain.Revision `json:"after,omitzero"`
+}
+
+// AppendJSON appends the named view as a get answers it at the time asOf. The error is a [domain.Refusal].
+func (v *Views) AppendJSON(dst []byte, name string, options Options, asOf time.Time) ([]byte, error) {
+	var view any
+	var err error
+	switch name {
+	case ViewLobby:
+		view = &v.lobby
+	case ViewCountdown:
+		countdown := v.Countdown(asOf)
+		return countdown.appendJSON(dst), nil
+	case ViewRoster:
+		if options.Player == "" {
+			return v.appendRoster(dst), nil
+		}
+		view, err = v.RosterFor(options.Player)
+	case ViewNotifications:
+		view, err = v.Notifications(options.Player, options.After)
+	case ViewAnalytics:
+		view = v.Analytics()
+	default:
+		err = CheckName(name)
+	}
+	if err != nil {
+		return dst, err
+	}
+	return jsonout.Value(dst, view), nil
+}
+
+// CheckName returns an unknown_view [domain.Refusal] unless a view has this name.
+func CheckName(name string) error {
+	for _, known := range Names() {
+		if name == known {
+			return nil
+		}
+	}
+	return &domain.Refusal{
+		Code:    domain.CodeUnknownView,
+		Message: fmt.Sprintf("there is no view %s among %v%s", strictjson.Quote(name), Names(), strictjson.Suggest(name, Names())),
+	}
+}
+
+func notAMember(id domain.PlayerID) error {
+	if id == "" {
+		return &domain.Refusal{Code: domain.CodeNotAMember, Message: `this view needs a member, in the field "player"`}
+	}
+	return &domain.Refusal{Code: domain.CodeNotAMember, Message: fmt.Sprintf("%s is not in this lobby", id)}
+}
+
+// orNil gives the JSON null of a value that is absent.
+func orNil[T comparable](value T) *T {
+	var absent T
+	if value == absent {
+		return nil
+	}
+	return &value
+}
+
+// orEmpty and orEmptyMap keep a nil out of a view, so that any JSON encoder writes it as the protocol does.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+func orEmptyMap(values map[string]string) map[string]string {
+	if values == nil {
+		return map[string]string{}
+	}
+	return values
+}
