@@ -66,6 +66,11 @@ type Permissions struct {
 // Permissions returns what r may do in a namespace whose clients may also take
 // replies under inboxPrefixes. The names must have passed CheckNames.
 func (r Role) Permissions(namespace string, inboxPrefixes ...string) Permissions {
+	p := r.granted(namespace, inboxPrefixes)
+	return Permissions{Publish: widest(p.Publish), Subscribe: widest(p.Subscribe)}
+}
+
+func (r Role) granted(namespace string, inboxPrefixes []string) Permissions {
 	var p Permissions
 	for _, prefix := range inboxPrefixes {
 		p.Subscribe = append(p.Subscribe, strings.TrimSuffix(prefix, ".")+".>")
@@ -87,16 +92,27 @@ func (r Role) Permissions(namespace string, inboxPrefixes ...string) Permissions
 	return Permissions{}
 }
 
+// widest leaves out each pattern that a later one covers.
+func widest(patterns []string) []string {
+	var kept []string
+	for i, pattern := range patterns {
+		if !anyCovers(patterns[i+1:], pattern) {
+			kept = append(kept, pattern)
+		}
+	}
+	return kept
+}
+
 // CanPublish reports whether r may send a request to subject, which includes
 // the namespace.
 func (r Role) CanPublish(namespace, subject string) bool {
-	return anyCovers(r.Permissions(namespace).Publish, subject)
+	return anyCovers(r.granted(namespace, nil).Publish, subject)
 }
 
 // CanSubscribe reports whether r may subscribe to subject, which includes the
 // namespace and may hold wildcards.
 func (r Role) CanSubscribe(namespace, subject string) bool {
-	return anyCovers(r.Permissions(namespace).Subscribe, subject)
+	return anyCovers(r.granted(namespace, nil).Subscribe, subject)
 }
 
 func anyCovers(patterns []string, subject string) bool {
