@@ -132,11 +132,14 @@ func (e *entry) canonical() ([]byte, error) {
 // to the limits again: whatever is accepted and stored can be read back.
 func canonical(entries []*entry) ([]byte, error) {
 	var characters, items [][]byte
+	size := 0
 	for _, e := range entries {
 		encoded, err := e.canonical()
-		switch {
+		switch size += len(encoded); {
 		case err != nil:
 			return nil, err
+		case size > MaxBytes:
+			return nil, tooLargeAsJSON()
 		case e.isItem:
 			items = append(items, encoded)
 		default:
@@ -146,7 +149,7 @@ func canonical(entries []*entry) ([]byte, error) {
 	comma := []byte(",")
 	document := slices.Concat([]byte(`{"characters":[`), bytes.Join(characters, comma), []byte(`],"items":[`), bytes.Join(items, comma), []byte(`]}`))
 	if len(document) > MaxBytes {
-		return nil, refuse(tooLarge, "as JSON the catalog has %d bytes, more than the limit of %d MiB", len(document), MaxBytes>>20)
+		return nil, tooLargeAsJSON()
 	}
 	// Every value but the outermost follows one of these marks, so few documents need an exact count.
 	if bytes.Count(document, comma)+bytes.Count(document, []byte("["))+bytes.Count(document, []byte("{")) >= MaxValues {
@@ -155,4 +158,8 @@ func canonical(entries []*entry) ([]byte, error) {
 		}
 	}
 	return document, nil
+}
+
+func tooLargeAsJSON() error {
+	return refuse(tooLarge, "as JSON the catalog is larger than the limit of %d MiB", MaxBytes>>20)
 }

@@ -26,6 +26,9 @@ const (
 	BundlePrefix = "bundles."
 )
 
+// maxKeyBytes bounds a bundle's column name, which every row of a table repeats.
+const maxKeyBytes = 256
+
 // spellings has each key without case, spaces and punctuation.
 var spellings = map[string]string{
 	"characters": Characters, "items": Items,
@@ -42,6 +45,9 @@ var bundleKey = regexp.MustCompile(`(?is)^\s*(?:bundles|bundle\s*[.:])[^\pL\pN]*
 func Field(key string) string {
 	if field, ok := spellings[key]; ok {
 		return field
+	}
+	if len(key) > maxKeyBytes {
+		return ""
 	}
 	if field, ok := spellings[strings.Join(words(key), "")]; ok {
 		return field

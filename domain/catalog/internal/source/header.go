@@ -50,7 +50,7 @@ func findHeader(text string) header {
 				}
 			}
 		}
-		if best.check() == nil {
+		if best.score() == bothColumns {
 			break
 		}
 		text = rest
@@ -80,10 +80,13 @@ func (h *header) fromUnreal() bool { return h.titles[0] == unrealRowName }
 
 func (h *header) has(field string) bool { return slices.Contains(h.fields, field) }
 
+const bothColumns = 2
+
+// score counts the required columns that the row names.
 func (h *header) score() int {
 	switch id, index := h.has(ID), h.has(Index); {
 	case id && index:
-		return 2
+		return bothColumns
 	case id || index:
 		return 1
 	default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -97,8 +98,21 @@ func (r *jsonReader) token() (jsontext.Token, error) {
 	if errors.Is(err, io.ErrUnexpectedEOF) || !errors.As(err, &syntax) {
 		return token, fmt.Errorf("line %d: the JSON ends too early", r.lineAt(len(bytes.TrimRight(r.text, "\n"))))
 	}
-	return token, fmt.Errorf("line %d: not valid JSON: %s", r.lineAt(int(syntax.ByteOffset)), plain(syntax.Err.Error()))
+	at := min(int(syntax.ByteOffset), len(r.text))
+	reason := plain(syntax.Err.Error())
+	switch {
+	case trailingComma.Match(r.text[at:]):
+		reason = "a comma follows the last value of a list or a map"
+	case comment.Match(r.text[at:]):
+		reason = "JSON has no comments; YAML has"
+	}
+	return token, fmt.Errorf("line %d: not valid JSON: %s", r.lineAt(at), reason)
 }
+
+var (
+	trailingComma = regexp.MustCompile(`^,\s*[\]}]`)
+	comment       = regexp.MustCompile(`^(?://|/\*|#)`)
+)
 
 // lineAt counts on from the last offset that it was given.
 func (r *jsonReader) lineAt(offset int) int {

@@ -70,6 +70,7 @@ func (t *table) row(cells []string, line int) Node {
 				len(t.fields), t.body.separator)
 			return row
 		case t.titles[i] == "":
+			t.cells.values++
 			t.report.Warnf(line, "column %d has no header, and is ignored", i+1)
 		case t.fields[i] != "":
 			value, err := t.cells.read(t.fields[i], cell, line)

@@ -10,10 +10,16 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// maxTagDirectives is there because the parser compares each directive with all before it.
+const maxTagDirectives = 100
+
 // YAML reads a file of one document, with its aliases and merge keys written out.
 func YAML(text []byte, limits Limits) (Node, error) {
 	if valueMarks(text) > limits.Values {
 		return Node{}, limits.tooManyValues()
+	}
+	if bytes.Count(text, []byte("%TAG")) > maxTagDirectives {
+		return Node{}, LimitError(fmt.Sprintf("the catalog has more than the limit of %d %%TAG directives", maxTagDirectives))
 	}
 	root, err := onlyDocument(text, limits)
 	if err != nil || root == nil {
@@ -30,7 +36,7 @@ func YAML(text []byte, limits Limits) (Node, error) {
 // anything can be counted exactly, so a file that is dense with values must be stopped earlier.
 func valueMarks(text []byte) int {
 	count := 0
-	for _, mark := range []string{",", "- ", "-\n", ": ", ":\n", "? ", "?\n", "["} {
+	for _, mark := range []string{",", "[", "{", "- ", "-\n", ": ", ":\t", ":\n", "? ", "?\n"} {
 		count += bytes.Count(text, []byte(mark))
 	}
 	return count
@@ -58,10 +64,19 @@ func onlyDocument(text []byte, limits Limits) (*yaml.Node, error) {
 	}
 }
 
+// invisibleFaults look like spaces in an editor, so the parser's own message is of little help.
+var invisibleFaults = []struct{ text, hint string }{
+	{"\n\t", "is indented with a tab"},
+	{"\u00a0", "has a no-break space"},
+}
+
 func yamlSyntaxError(text []byte, err error) error {
 	message := "not valid YAML: " + plain(strings.TrimPrefix(err.Error(), "yaml: "))
-	if before, _, found := bytes.Cut(text, []byte("\n\t")); found {
-		message += fmt.Sprintf(" (line %d is indented with a tab; YAML needs spaces)", bytes.Count(before, []byte("\n"))+2)
+	for _, fault := range invisibleFaults {
+		if at := bytes.Index(text, []byte(fault.text)); at >= 0 {
+			line := 1 + bytes.Count(text[:at+1], []byte("\n"))
+			return fmt.Errorf("%s (line %d %s; YAML needs plain spaces)", message, line, fault.hint)
+		}
 	}
 	return errors.New(message)
 }
