@@ -19,6 +19,11 @@ import (
 	"github.com/muster/muster/internal/access"
 )
 
+const (
+	healthAttempts  = 10
+	healthRetryWait = 20 * time.Millisecond
+)
+
 // Server is a running NATS server. Its methods are safe for concurrent use.
 type Server struct {
 	engine   *server.Server
@@ -118,14 +123,22 @@ func (s *Server) Connect(opts ...nats.Option) (*nats.Conn, error) {
 
 // Healthy returns nil while the server runs and every stream can be written.
 // It is the only sign of a disk write error, and costs a few directory reads.
+// It takes about 200 ms to confirm a fault.
 func (s *Server) Healthy() error {
 	if !s.engine.Running() {
 		return errors.New("the NATS server has stopped")
 	}
-	if health := s.engine.Healthz(nil); health.Error != "" {
-		return errors.New(health.Error)
+	// The engine's check fails if its goroutine loses the CPU for a millisecond,
+	// or meets a stream that is being created. A real fault lasts.
+	for attempt := 1; ; attempt++ {
+		switch health := s.engine.Healthz(nil); {
+		case health.Error == "":
+			return nil
+		case attempt == healthAttempts:
+			return errors.New(health.Error)
+		}
+		time.Sleep(healthRetryWait)
 	}
-	return nil
 }
 
 // Shutdown closes every connection, flushes the store and frees the data

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -192,6 +193,26 @@ func TestAStreamThatCannotBeRecoveredStopsTheStart(t *testing.T) {
 	s.Shutdown()
 	check(t, os.WriteFile(filepath.Join(opts.Dir, "jetstream", "$G", "streams", "LOG", "meta.inf"), []byte("{"), 0o600))
 	wantRefusal(t, opts, "LOG' could not be recovered")
+}
+
+func TestCreatingStreamsIsNotAFault(t *testing.T) {
+	s := start(t, Options{Sync: time.Minute})
+	js := must(jetstream.New(service(t, s)))(t)
+	created := make(chan error, 1)
+	go func() {
+		var err error
+		for i := 0; i < 10 && err == nil; i++ {
+			_, err = js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "S" + strconv.Itoa(i)})
+		}
+		created <- err
+	}()
+	for len(created) == 0 {
+		if err := s.Healthy(); err != nil {
+			t.Error(err)
+			break
+		}
+	}
+	check(t, <-created)
 }
 
 func BenchmarkHealthy(b *testing.B) {
