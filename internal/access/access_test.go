@@ -54,7 +54,7 @@ func TestNamesThatWouldExposeTheServiceAreRefused(t *testing.T) {
 			t.Errorf("namespace %q is accepted", namespace)
 		}
 	}
-	for _, prefix := range []string{"", ".", ">", "a.*", "a b", "a..b", "$KV", "muster", "muster.cmd", "_muster.inbox", AdminInbox} {
+	for _, prefix := range []string{"", ".", ">", "a.*", "a b", "a..b", "$KV", "muster", "muster.cmd", "_muster.inbox", "_m", "mus", AdminInbox} {
 		if CheckNames("muster", prefix) == nil {
 			t.Errorf("inbox prefix %q is accepted", prefix)
 		}

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/nats-io/nkeys"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/muster/muster/internal/textfile"
 )
 
 // maxFileBytes is several times the size of a system's whole CA bundle.
@@ -83,7 +83,7 @@ func readArmored(kind, path string) ([]byte, error) {
 		return nil, fmt.Errorf("cannot read %s file %q: %w", kind, path, err)
 	}
 	var clean []byte
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" {
 			clean = append(append(clean, line...), '\n')
 		}
@@ -97,8 +97,7 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxFileBytes+1))
 	if len(text) > maxFileBytes {
 		return "", fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20)
 	}

@@ -30,8 +30,9 @@ func CheckNames(namespace string, inboxPrefixes ...string) error {
 		switch {
 		case !prefixShape.MatchString(prefix):
 			return fmt.Errorf("inbox prefix %q must be a NATS subject with no wildcard, space or leading $", prefix)
-		case first == namespace, first == private, first == AdminInbox:
-			return fmt.Errorf("inbox prefix %q overlaps the service's subjects under %s", prefix, first)
+		case first == namespace, first == private, first == AdminInbox,
+			strings.HasPrefix(namespace, prefix), strings.HasPrefix(private, prefix):
+			return fmt.Errorf("inbox prefix %q overlaps the service's own subjects", prefix)
 		}
 	}
 	return nil
