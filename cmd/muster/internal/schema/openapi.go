@@ -1,0 +1,123 @@
+package schema
+
+import (
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/muster/muster/internal/access"
+)
+
+// refusals says what each status other than 200 stands for.
+var refusals = map[string]string{
+	"400": "invalid_command",
+	"401": "unauthorized: the token is missing or wrong",
+	"403": "unauthorized: the role may not do this, or a web page of another origin sent it",
+	"404": "lobby_not_found or unknown_view",
+	"409": "Any other refusal",
+	"413": "too_large",
+	"429": "overloaded: nothing was done",
+	"503": "storage_full, or unavailable: the outcome is unknown, so send it again with the same id",
+}
+
+// OpenAPI returns the document for the HTTP routes.
+func OpenAPI(version string) ([]byte, error) {
+	defs, err := generate()
+	if err != nil {
+		return nil, err
+	}
+	defs["Status"] = with(&jsonschema.Schema{Type: "object", Properties: definitions{}}, "ok", "boolean", true)
+	role := &jsonschema.Schema{Type: "string"}
+	for _, name := range access.Roles() {
+		role.Enum = append(role.Enum, name)
+	}
+	defs["RoleReply"] = with(&jsonschema.Schema{Type: "object", Properties: definitions{"role": role}, Required: []string{"role"}}, "ok", "boolean", true)
+
+	responses := object{}
+	for status, description := range refusals {
+		responses["Status"+status] = object{"description": description, "content": jsonOf("Refused")}
+	}
+	paths := servicePaths()
+	addLobbyPaths(paths)
+	for _, c := range calls {
+		if !c.onlyOnNATS {
+			op := operation("call"+title(c.name), c.summary, jsonOf(c.reply()))
+			op["requestBody"] = object{"required": len(defs[c.request()].Required) > 0, "content": jsonOf(c.request())}
+			paths["/v1/api/"+c.name] = object{"post": op}
+		}
+	}
+	return encode(object{
+		"openapi": "3.1.0",
+		"info": object{
+			"title": "Muster", "version": version,
+			"description": "Game lobbies over HTTP. Clients ignore fields and event types that they do not know.",
+		},
+		"security": []object{{"token": []string{}}, {}},
+		"paths":    paths,
+		"components": object{
+			"schemas": defs, "responses": responses,
+			"securitySchemes": object{"token": object{
+				"type": "http", "scheme": "bearer", "description": "A role's token. A service without tokens needs none.",
+			}},
+		},
+	})
+}
+
+func addLobbyPaths(paths object) {
+	lobby := parameter("path", "lobby", "The lobby's id.", &jsonschema.Schema{Type: "string", Pattern: lobbyPattern})
+	player := parameter("query", "player", "The member who is looking.", &jsonschema.Schema{Type: "string"})
+	after := parameter("query", "after", "Leaves out the notifications released up to this revision.",
+		&jsonschema.Schema{Type: "integer", Minimum: new(0.0)})
+	resume := parameter("header", "Last-Event-ID", "The id of the last event that was handled.", &jsonschema.Schema{Type: "string"})
+
+	command := operation("command", "Send a command, which is answered once its record is stored", jsonOf("CommandReply"), lobby)
+	command["requestBody"] = object{"required": true, "content": jsonOf("Command")}
+	paths["/v1/lobbies/{lobby}/commands"] = object{"post": command}
+	for _, v := range views {
+		paths["/v1/lobbies/{lobby}/"+v.name] = object{
+			"get": operation("get"+title(v.name), "The view now of "+v.summary, jsonOf(v.reply()), lobby, player, after),
+		}
+	}
+	stream := operation("stream", "The views now, then views, records and that viewer's notifications",
+		textOf("text/event-stream"), lobby, player, resume)
+	stream["description"] = "Server-sent events. Each event's data is one line of JSON: lobby is a LobbyReply, countdown a " +
+		"CountdownReply, roster a RosterReply, record a Record, notification a Notification, and error a Refused."
+	stream["responses"].(object)["204"] = object{"description": "The lobby is closed, and Last-Event-ID is its stream's last event"}
+	paths["/v1/lobbies/{lobby}/stream"] = object{"get": stream}
+}
+
+func servicePaths() object {
+	open := func(op object) object {
+		op["security"] = []object{}
+		return object{"get": op}
+	}
+	document := object{"application/json": object{"schema": object{"type": "object"}}}
+	return object{
+		"/healthz":          open(operation("health", "Whether the process is alive", jsonOf("Status"))),
+		"/readyz":           open(operation("readiness", "Whether the service can store commands", jsonOf("Status"))),
+		"/v1/openapi.json":  open(operation("openAPI", "This document", document)),
+		"/v1/asyncapi.json": open(operation("asyncAPI", "The AsyncAPI document of the NATS subjects", document)),
+		"/v1/role":          object{"get": operation("role", "The role that the caller has", jsonOf("RoleReply"))},
+		"/metrics":          object{"get": operation("metrics", "Metrics for Prometheus", textOf("text/plain"))},
+	}
+}
+
+func operation(id, summary string, content object, parameters ...object) object {
+	responses := object{"200": object{"description": "Done", "content": content}}
+	for status := range refusals {
+		responses[status] = link("components/responses/Status" + status)
+	}
+	op := object{"operationId": id, "summary": summary, "responses": responses}
+	if len(parameters) > 0 {
+		op["parameters"] = parameters
+	}
+	return op
+}
+
+func parameter(in, name, description string, s *jsonschema.Schema) object {
+	return object{"in": in, "name": name, "description": description, "required": in == "path", "schema": s}
+}
+
+func jsonOf(name string) object { return object{"application/json": object{"schema": ref(name)}} }
+
+func textOf(mediaType string) object {
+	return object{mediaType: object{"schema": object{"type": "string"}}}
+}
