@@ -1,0 +1,8 @@
+// Package replay rebuilds, explains and checks lobbies from their records, and runs scenarios.
+//
+// [Read] turns an exported history into records. A [Playback] folds one lobby's records, and gives at each the
+// views, a [Story] for a timeline, a [Snapshot] to [Diff], and the sentences of [Playback.Why].
+// Nothing here publishes or touches NATS.
+//
+// Sentences hold players' ids and names as they were sent. Escape them for the terminal or page that shows them.
+package replay

@@ -1,0 +1,107 @@
+package replay
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/replay/internal/jsondiff"
+)
+
+// decodedLine is all that can be told of a line without the ones before it.
+type decodedLine struct {
+	Entry
+	lobby domain.LobbyID
+	err   error
+}
+
+func decodePage(page [][]byte, first int) []decodedLine {
+	lines := make([]decodedLine, 0, len(page))
+	for i, text := range page {
+		// Files that were joined end to end have byte order marks, and DOS's end mark, between their lines.
+		text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
+		if len(text) == 0 || string(text) == "\x1a" {
+			continue
+		}
+		line := decodedLine{Entry: Entry{Record: new(domain.Record), JSON: text, Line: first + i}}
+		if err := line.Record.UnmarshalJSON(text); err != nil {
+			line.Record, line.lobby, line.err = nil, lobbyNamedIn(text), diagnose(text, err)
+		} else if line.lobby = line.Record.Lobby; line.Record.Revision == 1 {
+			line.err = line.takeCatalog()
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+var lobbyField = regexp.MustCompile(`^\{[^{]*"lobby":\s*"([\w-]{1,64})"`)
+
+func lobbyNamedIn(damaged []byte) domain.LobbyID {
+	if match := lobbyField.FindSubmatch(damaged[:min(len(damaged), 256)]); match != nil {
+		return domain.LobbyID(match[1])
+	}
+	return ""
+}
+
+// diagnose says in a user's terms why a line is not a record.
+func diagnose(text []byte, err error) error {
+	var document jsontext.Value
+	syntax, _ := errors.AsType[*jsontext.SyntacticError](json.Unmarshal(text, &document))
+	semantic, _ := errors.AsType[*json.SemanticError](err)
+	switch {
+	case errors.Is(err, domain.ErrNewer):
+		return err
+	case bytes.HasPrefix(text, []byte("\x1f\x8b")) || bytes.HasPrefix(text, []byte("PK\x03\x04")):
+		return errors.New("this is a compressed file: unpack it first")
+	case string(text) == "{" || string(text) == "[" || bytes.HasPrefix(text, []byte("[{")):
+		return errors.New("this is one JSON document, and a history has one record a line: jq -c puts it back")
+	case text[0] != '{':
+		return fmt.Errorf("this is not a record: %.40q", text)
+	case syntax != nil && errors.Is(syntax, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the record is cut short after %d bytes", len(text))
+	case !utf8.Valid(text):
+		return errors.New("the text is not UTF-8: save the file as UTF-8")
+	case syntax != nil:
+		return fmt.Errorf("the record is not valid JSON at byte %d: %w", syntax.ByteOffset+1, syntax.Err)
+	case semantic != nil && semantic.JSONPointer != "":
+		return fmt.Errorf("the record has a wrong value at %s", semantic.JSONPointer)
+	}
+	return err
+}
+
+// takeCatalog moves the catalog out of a first record's JSON.
+func (e *Entry) takeCatalog() error {
+	created, _ := e.Record.Created()
+	if created.Catalog == nil {
+		return nil
+	}
+	fields := jsondiff.Split(e.JSON)
+	at := slices.IndexFunc(fields, func(field jsondiff.Part) bool { return field.Key == "catalog" })
+	if at < 0 || fields[at].Value.Kind() == 'n' {
+		return nil
+	}
+	parsed, _, err := catalog.Parse(fields[at].Value)
+	if err != nil {
+		return fmt.Errorf("its catalog cannot be read: %w", err)
+	}
+	if parsed.Version() != created.Catalog.Version {
+		return fmt.Errorf("its catalog has been changed: it is version %.12s, and the lobby used %.12s", parsed.Version(), created.Catalog.Version)
+	}
+	var record []byte
+	for _, field := range slices.Delete(fields, at, at+1) {
+		record = append(append(jsonout.String(append(record, ','), field.Key), ':'), field.Value...)
+	}
+	record[0] = '{'
+	e.Catalog, e.JSON = parsed, append(record, '}')
+	return nil
+}

@@ -1,0 +1,248 @@
+package story
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/replay/internal/jsondiff"
+	"github.com/muster/muster/replay/internal/words"
+)
+
+// Sentence is one line of a story, with the players whom it is about.
+type Sentence struct {
+	Text    string
+	Players []domain.PlayerID
+}
+
+func say(format string, args ...any) Sentence { return Sentence{Text: fmt.Sprintf(format, args...)} }
+
+// about begins a sentence with a player.
+func about(player domain.PlayerID, format string, args ...any) Sentence {
+	return Sentence{Text: string(player) + fmt.Sprintf(format, args...), Players: []domain.PlayerID{player}}
+}
+
+// Event tells an event that happened at the given time, in the scene just before it.
+func (s *Scene) Event(e domain.Event, at time.Time) Sentence {
+	for _, tell := range []func(domain.Event, time.Time) Sentence{s.lobby, s.members, s.lineup, s.match, selection} {
+		if sentence := tell(e, at); sentence.Text != "" {
+			return sentence
+		}
+	}
+	return say("%s", domain.EventType(e))
+}
+
+func (s *Scene) lobby(e domain.Event, _ time.Time) Sentence {
+	switch e := e.(type) {
+	case domain.LobbyCreated:
+		text := "the lobby opened with " + words.Count(e.Settings.MaxPlayers, "seat") + " and the code " + e.Code
+		text += when(e.HasPassword, ", behind a password") + onMap(", on ", e.Map)
+		if e.Catalog != nil {
+			text += fmt.Sprintf(", using the catalog %s (%.8s)", words.Word(e.Catalog.Name), e.Catalog.Version)
+		}
+		return Sentence{Text: text, Players: slices.Sorted(maps.Keys(e.Assignments))}
+	case domain.SettingsChanged:
+		var changes []string
+		jsondiff.Walk(nil, jsonout.Value(nil, s.Settings), jsonout.Value(nil, e.Settings), nil, func(path []string, before, after jsontext.Value) {
+			changes = append(changes, fmt.Sprintf("%s from %s to %s", strings.Join(path, "."), words.Value(before), words.Value(after)))
+		})
+		return say("settings changed: %s", strings.Join(changes, ", "))
+	case domain.LobbyClosed:
+		return say("the lobby closed%s", Closing(e.Reason))
+	case domain.LockedForShutdown:
+		return say("the lobby was locked for shutdown")
+	case domain.PasswordChanged:
+		return say("the password was %s", either(e.HasPassword, "set", "removed"))
+	case domain.AttributesChanged:
+		values := words.Value(jsonout.Value(nil, e.Attributes))
+		if e.Player == nil {
+			return say("the lobby's attributes became %s", values)
+		}
+		return about(*e.Player, "'s attributes became %s", values)
+	}
+	return Sentence{}
+}
+
+// Closing completes "the lobby closed".
+func Closing(reason string) string {
+	return explain(reason, map[string]string{
+		"closed": "", "empty": " because its last human player left", "host_left": " because its host left",
+		"idle": " because it was idle", "expired": " because it reached the end of its lifetime",
+	})
+}
+
+// Leaving completes a sentence that begins with the player who left.
+func Leaving(reason string) string {
+	return explain(reason, map[string]string{
+		"left": " left", "kicked": " was kicked", "timeout": " lost their place, not having connected in time",
+		"replaced": " gave up its seat to a human",
+	})
+}
+
+func (s *Scene) members(e domain.Event, at time.Time) Sentence {
+	switch e := e.(type) {
+	case domain.PlayerJoined:
+		return joined(e, at)
+	case domain.PlayerLeft:
+		return about(e.Player, "%s", Leaving(e.Reason))
+	case domain.PlayerDisconnected:
+		return about(e.Player, " dropped, with a grace of %s to come back", words.Duration(e.HeldUntil.Sub(at)))
+	case domain.PlayerReconnected:
+		return about(e.Player, " connected to their place%s", when(e.Headless, ", headless"))
+	case domain.PlayerBanned:
+		return about(e.Player, " was banned")
+	case domain.PlayerUnbanned:
+		return about(e.Player, " was unbanned")
+	case domain.HostChanged:
+		return about(e.Player, " became the host")
+	case domain.UIReadied:
+		return about(e.Player, "'s UI became ready for %s", Covered(e.For))
+	case domain.UIWasReset:
+		return about(e.Player, "'s UI was reset for %s", Covered(e.For))
+	}
+	return Sentence{}
+}
+
+func joined(e domain.PlayerJoined, at time.Time) Sentence {
+	name := when(e.Name != string(e.Player), " ("+e.Name+")")
+	how := " joined"
+	switch {
+	case e.Bot:
+		how += " as a bot"
+	case e.Role == domain.RoleSpectator:
+		how += " as a spectator"
+	case e.Reserved:
+		how = " had a seat reserved for " + words.Duration(e.HeldUntil.Sub(at))
+	}
+	return about(e.Player, "%s%s%s%s", name, how, when(e.Party != "", ", in the party "+words.Word(e.Party)), when(e.Headless, ", headless"))
+}
+
+// Covered names the players of a ui_ready or a ui_reset.
+func Covered(players *[]domain.PlayerID) string {
+	if players == nil {
+		return "everyone"
+	}
+	return either(len(*players) == 0, "nobody who is a player", words.List(*players))
+}
+
+func (s *Scene) lineup(e domain.Event, _ time.Time) Sentence {
+	switch e := e.(type) {
+	case domain.TeamCreated:
+		return say("%s was created as team %d", e.Name, e.Team)
+	case domain.TeamDeleted:
+		return say("%s was deleted", e.Name)
+	case domain.TeamsSwapped:
+		return say("%s and %s changed sides", s.Team(e.Teams[0]), s.Team(e.Teams[1]))
+	case domain.TeamsFull:
+		return about(e.Player, " found every team full, and has none")
+	case domain.TeamChanged:
+		switch domain.NoTeam {
+		case e.From:
+			return about(e.Player, " was placed on %s", s.Team(e.Team))
+		case e.Team:
+			return about(e.Player, " was taken off %s", s.Team(e.From))
+		}
+		return about(e.Player, " moved from %s to %s", s.Team(e.From), s.Team(e.Team))
+	}
+	return Sentence{}
+}
+
+func (s *Scene) match(e domain.Event, at time.Time) Sentence {
+	switch e := e.(type) {
+	case domain.ReadyChanged:
+		return about(e.Player, " is %s", either(e.Ready, "ready", "no longer ready"))
+	case domain.ReadyCleared:
+		text := words.List(e.Players) + words.Choose(len(e.Players), " was", " were") + " un-readied" + Clearing(e.Reason)
+		return Sentence{Text: text, Players: e.Players}
+	case domain.StartTimerChanged:
+		if e.StartsAt == nil {
+			return say("the start timer stopped")
+		}
+		return say("the start timer was set to begin the countdown in %s", words.Duration(e.StartsAt.Sub(at)))
+	case domain.CountdownStarted:
+		return say("the countdown started, with %s to go", words.Duration(e.Deadline.Sub(at)))
+	case domain.CountdownCancelled:
+		return say("the countdown was cancelled%s", explain(e.Reason, map[string]string{
+			"cancelled": "", "unready": " because a player un-readied",
+			"player_left": " because a player left", "player_disconnected": " because a player dropped",
+		}))
+	case domain.MatchStarted:
+		return s.started(e)
+	case domain.PlayerSpawned:
+		return about(e.Player, " spawned")
+	case domain.MatchEnded:
+		return say("round %d %s, and the lobby is open for round %d%s",
+			e.Round, either(e.Aborted, "was aborted", "ended"), e.NextRound, onMap(" on ", e.NextMap))
+	case domain.Travelled:
+		return say("the lobby travelled%s, beginning epoch %d", onMap(" to ", e.Map), e.Epoch)
+	}
+	return Sentence{}
+}
+
+// Clearing completes "ana was un-readied".
+func Clearing(reason string) string {
+	return explain(reason, map[string]string{
+		"membership": " because the players changed", "lineup": " because the lineup changed",
+		"settings": " because the settings changed", "countdown": " for the next time",
+	})
+}
+
+func (s *Scene) started(e domain.MatchStarted) Sentence {
+	var sentence Sentence
+	members := map[int][]domain.PlayerID{}
+	for _, p := range e.Players {
+		sentence.Players, members[p.Team] = append(sentence.Players, p.Player), append(members[p.Team], p.Player)
+	}
+	var sides []string
+	for _, team := range slices.Sorted(maps.Keys(members)) {
+		sides = append(sides, words.List(members[team])+" on "+s.Team(team))
+	}
+	if len(sides) > 4 {
+		sides = []string{words.Count(len(e.Players), "player") + " on " + words.Count(len(sides), "team")}
+	}
+	sentence.Text = fmt.Sprintf("round %d started%s: %s", e.Round, onMap(" on ", e.Map), strings.Join(sides, "; "))
+	return sentence
+}
+
+func selection(e domain.Event, _ time.Time) Sentence {
+	switch e := e.(type) {
+	case domain.CharacterPicked:
+		verb := either(e.Selection == domain.SelectionBootstrapped, "'s saved loadout picked", " picked")
+		return about(e.Player, "%s %s%s", verb, e.Character, when(len(e.Items) > 0, " with "+words.List(e.Items)))
+	case domain.SelectionVerified:
+		return about(e.Player, "'s pick was verified")
+	case domain.SelectionRejected:
+		return about(e.Player, "%s (%s): %s", either(e.Cleared, " lost their pick", "'s saved loadout was not taken"), e.Reason, e.Message)
+	}
+	return Sentence{}
+}
+
+// explain gives the words for a reason, or the reason itself if a later release brought it.
+func explain(reason string, known map[string]string) string {
+	if text, ok := known[reason]; ok {
+		return text
+	}
+	return " (" + reason + ")"
+}
+
+func onMap(prefix string, name *string) string {
+	if name == nil {
+		return ""
+	}
+	return prefix + *name
+}
+
+func when(applies bool, text string) string { return either(applies, text, "") }
+
+func either(first bool, a, b string) string {
+	if first {
+		return a
+	}
+	return b
+}

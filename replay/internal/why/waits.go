@@ -1,0 +1,83 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/projections"
+	"github.com/muster/muster/replay/internal/words"
+)
+
+// waits times what a lobby has waited for in its present round.
+type waits struct {
+	at      time.Time
+	present []projections.Wait
+	since   map[projections.Wait]*domain.Record
+	totals  map[domain.PlayerID]total
+}
+
+// total is how long a player was waited for, and for how much of that nothing else was.
+type total struct{ all, alone time.Duration }
+
+// pass counts the time up to now against those who are waited for.
+func (w *waits) pass(now time.Time) {
+	if w.totals == nil {
+		w.totals = map[domain.PlayerID]total{}
+	}
+	if elapsed := now.Sub(w.at); elapsed > 0 {
+		for _, wait := range w.present {
+			if wait.Player == "" {
+				continue
+			}
+			t := w.totals[wait.Player]
+			if t.all += elapsed; len(w.present) == 1 {
+				t.alone += elapsed
+			}
+			w.totals[wait.Player] = t
+		}
+	}
+	w.at = now
+}
+
+func (w *waits) update(r *domain.Record, present []projections.Wait) {
+	if slices.Equal(w.present, present) {
+		return
+	}
+	since := make(map[projections.Wait]*domain.Record, len(present))
+	for _, wait := range present {
+		since[wait] = cmp.Or(w.since[wait], r)
+	}
+	w.present, w.since = present, since
+}
+
+const mostHolders = 10
+
+// holders ranks the players by how long they were waited for, or returns nil if none was.
+func (w waits) holders(end time.Time) []string {
+	w.totals = maps.Clone(w.totals)
+	w.pass(end)
+	ranked := slices.SortedFunc(maps.Keys(w.totals), func(a, b domain.PlayerID) int {
+		return cmp.Or(cmp.Compare(w.totals[b].alone, w.totals[a].alone), cmp.Compare(w.totals[b].all, w.totals[a].all), cmp.Compare(a, b))
+	})
+	if len(ranked) == 0 {
+		return nil
+	}
+	paragraph := []string{"In all, " + words.Count(len(ranked), "player") + " held up this round."}
+	for i, id := range ranked {
+		if i == mostHolders {
+			return append(paragraph, fmt.Sprintf("So did %s.", words.List(ranked[i:])))
+		}
+		t, alone := w.totals[id], ""
+		if t.alone == t.all {
+			alone = ", with nothing else in the way"
+		} else if t.alone > 0 {
+			alone = ", " + words.Duration(t.alone) + " of it with nothing else in the way"
+		}
+		paragraph = append(paragraph, fmt.Sprintf("%s for %s%s.", id, words.Duration(t.all), alone))
+	}
+	return paragraph
+}

@@ -1,0 +1,120 @@
+package replay
+
+import (
+	"slices"
+	"time"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/projections"
+	"github.com/muster/muster/replay/internal/story"
+	"github.com/muster/muster/replay/internal/why"
+)
+
+// Playback folds one lobby's records, from its first. The zero value has seen none. It is not safe for concurrent use.
+type Playback struct {
+	lobby  *domain.Lobby // only to refuse a record that is out of place
+	views  projections.Views
+	scene  story.Scene
+	causes why.Causes
+}
+
+// Moment is one record with what it did. It stays good while its playback moves on.
+type Moment struct {
+	Record *domain.Record
+	// Output is what subscribers were sent.
+	Output projections.Output
+
+	queues []projections.QueueChange
+	scene  story.Scene // before the record
+}
+
+// Apply folds the lobby's next record. It fails, changing nothing, as [domain.Lobby.Apply] does.
+func (p *Playback) Apply(r *domain.Record) (Moment, error) {
+	if p.views.Revision() == 0 {
+		p.lobby = domain.NewLobby(r.Lobby)
+	}
+	if err := p.lobby.Apply(r); err != nil {
+		return Moment{}, err
+	}
+	m := Moment{Record: r, scene: p.scene}
+	p.views.Trace = func(c projections.QueueChange) { m.queues = append(m.queues, c) }
+	m.Output = p.views.Apply(r)
+	p.views.Trace = nil
+	for _, e := range r.Events {
+		p.scene.Apply(e)
+	}
+	p.causes.Apply(r, &p.views, m.queues)
+	return m, nil
+}
+
+// Views returns the views as of the last record. Read them, and leave the folding to [Playback.Apply].
+func (p *Playback) Views() *projections.Views { return &p.views }
+
+// Section is one paragraph of an explanation: a statement, and the sentences that bear it out.
+type Section struct {
+	Title     string   `json:"title"`
+	Sentences []string `json:"sentences"`
+}
+
+// Why explains the lobby at the time asOf, or at the last record's if that is later: why it had not started, and
+// who held it up for how long. With a player it goes on to why they are on their team, and why notifications have
+// not reached them. It returns nil before the first record.
+func (p *Playback) Why(player domain.PlayerID, asOf time.Time) []Section {
+	if p.views.Revision() == 0 {
+		return nil
+	}
+	if asOf.Before(p.views.At()) {
+		asOf = p.views.At()
+	}
+	var sections []Section
+	for _, paragraph := range p.causes.Explain(&p.views, player, asOf) {
+		sections = append(sections, Section{Title: paragraph[0], Sentences: paragraph[1:]})
+	}
+	return sections
+}
+
+// Story is one record told for a timeline.
+type Story struct {
+	// Sender is "timer", "server", or the player on whose behalf the command was sent.
+	Sender string `json:"sender"`
+	// Command reads like the arguments of muster send, with long values cut short.
+	Command string `json:"command"`
+	// Lines are the events or the refusal, and then the notifications. A command that changed nothing has none.
+	Lines []StoryLine `json:"lines"`
+	// Players are those whom the command or an event names, sorted. Being a viewer alone does not count.
+	Players []domain.PlayerID `json:"players"`
+}
+
+// StoryLine is one sentence of a [Story].
+type StoryLine struct {
+	// Kind is "event" or "refusal" or, for notifications, "dropped", "merged", "held" or "released".
+	Kind string `json:"kind"`
+	// Type is the event's type or the refusal's code.
+	Type string `json:"type,omitzero"`
+	Text string `json:"text"`
+	// Players are whom the line is about, and Viewers whose notifications these are.
+	Players []domain.PlayerID `json:"players,omitzero"`
+	Viewers []domain.PlayerID `json:"viewers,omitzero"`
+}
+
+// Story puts the moment into sentences.
+func (m Moment) Story() Story {
+	r, scene := m.Record, m.scene
+	told := Story{Sender: story.Sender(r.Command), Command: story.Command(r.Command), Lines: []StoryLine{}, Players: story.Named(r.Command)}
+	if r.Error != nil {
+		told.Lines = append(told.Lines, StoryLine{Kind: "refusal", Type: string(r.Error.Code), Text: r.Error.Message})
+	}
+	for _, e := range r.Events {
+		sentence := scene.Event(e, r.At)
+		scene.Apply(e)
+		told.Lines = append(told.Lines, StoryLine{Kind: "event", Type: domain.EventType(e), Text: sentence.Text, Players: sentence.Players})
+		told.Players = append(told.Players, sentence.Players...)
+	}
+	for _, g := range story.Groups(m.queues) {
+		text := scene.Notifications(g, m.Output.Notifications)
+		told.Lines = append(told.Lines, StoryLine{Kind: g.Kind, Text: text, Players: g.Players, Viewers: g.Viewers})
+	}
+	slices.Sort(told.Players)
+	told.Players = slices.DeleteFunc(slices.Compact(told.Players), func(id domain.PlayerID) bool { return id == "" })
+	return told
+}
