@@ -1,3 +1,5 @@
 package main
 
-type lobbyCommands struct{}
+type lobbyCommands struct {
+	Version versionCommand `cmd:"" help:"Print this program's version."`
+}

@@ -1,0 +1,98 @@
+package client
+
+import (
+	"context"
+	"iter"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
+)
+
+// Info describes a service.
+type Info struct {
+	Version  string         `json:"version"`
+	Limits   map[string]int `json:"limits"`
+	Commands []string       `json:"commands"`
+	Calls    []string       `json:"calls"`
+}
+
+// Info asks the service for its version, its limits and what it knows.
+func (c *Client) Info(ctx context.Context) (Info, error) {
+	var info Info
+	err := c.call(ctx, wire.CallInfo, struct{}{}, &info)
+	return info, err
+}
+
+// Filter chooses lobbies. Its zero value is every public one that is live.
+type Filter struct {
+	Phase domain.Phase
+	// FreeSeats is the fewest that a lobby may have.
+	FreeSeats int
+	// Attributes must all be the lobby's, with these values.
+	Attributes map[string]string
+	// Player finds the lobbies that this player is in, private ones too.
+	Player domain.PlayerID
+	// PageSize is how many lobbies are asked for at a time. By default the service chooses.
+	PageSize int
+}
+
+// List yields the lobbies that pass a filter, in order of id, asking for a page at a time.
+func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[projections.Listing, error] {
+	return func(yield func(projections.Listing, error) bool) {
+		req := wire.ListRequest[domain.PlayerID]{
+			Phase: string(filter.Phase), FreeSeats: filter.FreeSeats, Attributes: filter.Attributes,
+			Player: filter.Player, Limit: filter.PageSize,
+		}
+		for {
+			var page wire.ListReply[projections.Listing]
+			if err := c.call(ctx, wire.CallList, req, &page); err != nil {
+				yield(projections.Listing{}, err)
+				return
+			}
+			for _, listing := range page.Lobbies {
+				if !yield(listing, nil) {
+					return
+				}
+			}
+			if page.Cursor == nil {
+				return
+			}
+			req.Cursor = *page.Cursor
+		}
+	}
+}
+
+// Find returns the live lobby that has a join code, read ignoring case, spaces and hyphens, or lobby_not_found.
+func (c *Client) Find(ctx context.Context, code string) (domain.LobbyID, error) {
+	var reply wire.FindReply
+	err := c.call(ctx, wire.CallFind, wire.FindRequest{Code: code}, &reply)
+	return domain.LobbyID(reply.Lobby), err
+}
+
+// QuickJoin asks for seats on one team of any lobby that suits.
+type QuickJoin struct {
+	// ID is a new UUIDv7 by default. A repeat gives the same lobby, and seats nobody twice.
+	ID      string
+	Players []domain.Join
+	// Party is what the roster shows for these players.
+	Party string
+	// Attributes must all be the lobby's, with these values.
+	Attributes map[string]string
+	// Create makes the lobby if none suits. Without it the answer then is lobby_not_found.
+	Create *domain.Create
+}
+
+// QuickJoin seats players in the fullest open public lobby that has room for them, and names it in the reply.
+// It retries as [Client.Send] does.
+func (c *Client) QuickJoin(ctx context.Context, join QuickJoin) (Reply, error) {
+	sent := Reply{ID: orNewID(join.ID)}
+	body, err := encode(wire.QuickJoinRequest[domain.Join, domain.Create]{
+		ID: sent.ID, Source: c.options.Source, Players: join.Players, Party: join.Party,
+		Attributes: join.Attributes, Create: join.Create,
+	})
+	if err != nil {
+		return sent, err
+	}
+	return c.command(ctx, c.callRequest(wire.CallQuickJoin, body), sent)
+}

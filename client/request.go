@@ -1,0 +1,172 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/nats-io/nats.go"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/wire"
+)
+
+// ErrNoAnswer marks a request that was retried until its time ran out. The error is also the context's error, and a
+// [domain.Refusal]: overloaded if nothing was done, or unavailable if the outcome is unknown. A command can be sent
+// again with the same id.
+var ErrNoAnswer = errors.New("no answer from Muster")
+
+const (
+	firstPause   = 10 * time.Millisecond
+	longestPause = 250 * time.Millisecond
+	// After this many time-outs the service is more likely slow than failing over, so attempts get twice as long.
+	timeoutsPerDoubling = 5
+	// slowFactor lengthens the attempts of calls that move a catalog or a page of the store.
+	slowFactor = 5
+)
+
+// request is one message to the service, and how it may be repeated.
+type request struct {
+	subject string
+	body    []byte
+	slow    bool
+	// once marks a command with no id, which must not be repeated when its outcome is unknown.
+	once bool
+}
+
+// noAnswer is each of the errors that [ErrNoAnswer] promises.
+type noAnswer struct {
+	refusal *domain.Refusal
+	causes  []error
+}
+
+func (e *noAnswer) Error() string   { return e.refusal.Error() }
+func (e *noAnswer) Unwrap() []error { return append([]error{e.refusal, ErrNoAnswer}, e.causes...) }
+
+func refuse(code domain.Code, format string, args ...any) *domain.Refusal {
+	return &domain.Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func codeOf(err error) domain.Code {
+	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
+		return refusal.Code
+	}
+	return ""
+}
+
+// exchange repeats req until it has a final answer. It returns the service's reply, if there is one, with its refusal.
+func (c *Client) exchange(ctx context.Context, req request) ([]byte, error) {
+	if _, bounded := ctx.Deadline(); !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.options.Timeout)
+		defer cancel()
+	}
+	wait := c.options.AttemptTimeout
+	if req.slow {
+		wait *= slowFactor
+	}
+	var last error
+	timeouts, unknown := 0, false
+	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, longestPause) {
+		reply, err := c.attempt(ctx, req, wait)
+		switch {
+		case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+			return nil, c.giveUp(ctx, last, true)
+		case errors.Is(err, context.DeadlineExceeded):
+			if timeouts++; timeouts%timeoutsPerDoubling == 0 {
+				wait *= 2
+			}
+			unknown = true
+		case codeOf(err) == domain.CodeUnavailable:
+			unknown = true
+		case !nothingDone(err):
+			return reply, err
+		}
+		if last = err; unknown && req.once {
+			break
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause/2 + rand.N(pause/2)):
+		}
+	}
+	return nil, c.giveUp(ctx, last, unknown)
+}
+
+func nothingDone(err error) bool {
+	return codeOf(err) == domain.CodeOverloaded ||
+		errors.Is(err, nats.ErrNoResponders) || errors.Is(err, nats.ErrReconnectBufExceeded) || errors.Is(err, nats.ErrDisconnected)
+}
+
+func (c *Client) attempt(ctx context.Context, req request, wait time.Duration) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	msg, err := c.conn.RequestWithContext(ctx, req.subject, req.body)
+	switch {
+	case err == nil:
+		return msg.Data, refusalIn(msg.Data)
+	case errors.Is(err, nats.ErrMaxPayload):
+		return nil, refuse(domain.CodeTooLarge, "the request has %d bytes; the limit is 64 KiB for a command, and %d bytes for any NATS message",
+			len(req.body), c.conn.MaxPayload())
+	case c.forbidden(req.subject):
+		return nil, refuse(domain.CodeUnauthorized, "these credentials may not send to %s", req.subject)
+	}
+	return nil, fmt.Errorf("asking %s: %w", req.subject, err)
+}
+
+// forbidden reports whether the server has refused the subject, which it says beside a request and not in reply.
+func (c *Client) forbidden(subject string) bool {
+	err := c.conn.LastError()
+	return errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), strconv.Quote(subject))
+}
+
+func refusalIn(reply []byte) error {
+	if bytes.HasPrefix(reply, []byte(`{"ok":true`)) {
+		return nil
+	}
+	var status wire.Status
+	switch err := decode(reply, &status); {
+	case err != nil:
+		return err
+	case status.OK:
+		return nil
+	case status.Error == nil:
+		return errors.New("the reply is not Muster's: it is neither ok nor an error")
+	}
+	return &domain.Refusal{Code: domain.Code(status.Error.Code), Message: status.Error.Message}
+}
+
+// giveUp explains the last failure. If any attempt's outcome is unknown, so is the request's.
+func (c *Client) giveUp(ctx context.Context, last error, unknown bool) error {
+	failure := &noAnswer{refusal: refuse(domain.CodeUnavailable, "the service did not answer in time")}
+	if ctx.Err() != nil {
+		failure.causes = append(failure.causes, ctx.Err())
+	}
+	switch refusal, answered := errors.AsType[*domain.Refusal](last); {
+	case errors.Is(ctx.Err(), context.Canceled):
+		failure.refusal.Message = "the request was cancelled before its answer came"
+	case !c.conn.IsConnected():
+		failure.refusal.Message = "the connection to NATS is down"
+	case answered && unknown:
+		failure.refusal.Message = refusal.Message
+	case answered:
+		failure.refusal = refusal
+	case errors.Is(last, nats.ErrNoResponders):
+		failure.refusal.Message = fmt.Sprintf("no Muster service is running in the namespace %s", c.subjects)
+		failure.causes = append(failure.causes, nats.ErrNoResponders)
+	}
+	return failure
+}
+
+func decode(data []byte, into any) error {
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("reading a message from the service: %w", err)
+	}
+	return nil
+}

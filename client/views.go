@@ -1,0 +1,66 @@
+package client
+
+import (
+	"context"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
+)
+
+// Snapshot is a view as it was at one revision.
+type Snapshot[View any] struct {
+	Revision domain.Revision
+	View     View
+}
+
+// Lobby returns a lobby's settings, join code and attributes.
+func (c *Client) Lobby(ctx context.Context, lobby domain.LobbyID) (Snapshot[projections.Lobby], error) {
+	return get[projections.Lobby](ctx, c, lobby, projections.ViewLobby, projections.Options{})
+}
+
+// Countdown returns how near a lobby is to its match.
+func (c *Client) Countdown(ctx context.Context, lobby domain.LobbyID) (Snapshot[projections.Countdown], error) {
+	return get[projections.Countdown](ctx, c, lobby, projections.ViewCountdown, projections.Options{})
+}
+
+// Roster returns who is in a lobby, on which team, and as what.
+func (c *Client) Roster(ctx context.Context, lobby domain.LobbyID) (Snapshot[projections.Roster], error) {
+	return c.RosterFor(ctx, lobby, "")
+}
+
+// RosterFor returns the roster with each player's Color and CanDamage as one member sees them.
+func (c *Client) RosterFor(ctx context.Context, lobby domain.LobbyID, viewer domain.PlayerID) (Snapshot[projections.Roster], error) {
+	return get[projections.Roster](ctx, c, lobby, projections.ViewRoster, projections.Options{Player: viewer})
+}
+
+// Notifications returns a member's queue, without what was released up to the revision after.
+func (c *Client) Notifications(ctx context.Context, lobby domain.LobbyID, viewer domain.PlayerID, after domain.Revision) (Snapshot[projections.Notifications], error) {
+	return get[projections.Notifications](ctx, c, lobby, projections.ViewNotifications, projections.Options{Player: viewer, After: after})
+}
+
+// Analytics returns the counts of a lobby's analytics events, and the latest of them.
+func (c *Client) Analytics(ctx context.Context, lobby domain.LobbyID) (Snapshot[projections.Analytics], error) {
+	return get[projections.Analytics](ctx, c, lobby, projections.ViewAnalytics, projections.Options{})
+}
+
+func get[View any](ctx context.Context, c *Client, lobby domain.LobbyID, view string, options projections.Options) (Snapshot[View], error) {
+	var body []byte
+	var err error
+	if options != (projections.Options{}) {
+		if body, err = encode(options); err != nil {
+			return Snapshot[View]{}, err
+		}
+	}
+	reply, err := c.GetJSON(ctx, lobby, view, body)
+	if err != nil {
+		return Snapshot[View]{}, err
+	}
+	return decodeSnapshot[View](reply)
+}
+
+func decodeSnapshot[View any](data []byte) (Snapshot[View], error) {
+	var reply wire.ViewReply[View]
+	err := decode(data, &reply)
+	return Snapshot[View]{Revision: domain.Revision(reply.Revision), View: reply.View}, err
+}
