@@ -1,0 +1,154 @@
+//go:build e2e
+
+package testservice
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const patience = time.Minute
+
+// Ports come from below the range that systems give to outgoing connections, so that none is taken during a restart.
+const firstPort, portCount = 10000, 10000
+
+var (
+	portOffset = rand.IntN(portCount)
+	portsTried atomic.Int64
+)
+
+// FreeAddr returns a host:port on loopback that nothing listens on.
+func FreeAddr(t testing.TB) string {
+	t.Helper()
+	for range 100 {
+		addr := fmt.Sprintf("127.0.0.1:%d", firstPort+(portOffset+int(portsTried.Add(1)))%portCount)
+		if listener, err := net.Listen("tcp", addr); err == nil && listener.Close() == nil {
+			return addr
+		}
+	}
+	t.Fatal("found no free port on loopback")
+	return ""
+}
+
+// Service is one `muster serve`, across its restarts. Call its methods from the test's goroutine.
+type Service struct {
+	// URL is nats://HOST:PORT and HTTP is http://HOST:PORT. Data is the data folder. A worker has only HTTP.
+	URL, HTTP, Data string
+
+	t       testing.TB
+	args    []string
+	logFile string
+	cmd     *exec.Cmd
+	exited  chan struct{}
+}
+
+// Start runs `muster serve` with these flags, and returns once it is ready. With the flag "--nats" it is a worker.
+// It is killed when the test ends, and its log is shown if the test has failed.
+func Start(t testing.TB, flags ...string) *Service {
+	t.Helper()
+	dir, web := t.TempDir(), FreeAddr(t)
+	s := &Service{HTTP: "http://" + web, t: t, args: []string{"serve", "--http", web}, logFile: filepath.Join(dir, "serve.log")}
+	if !slices.Contains(flags, "--nats") {
+		listen := FreeAddr(t)
+		s.URL, s.Data = "nats://"+listen, filepath.Join(dir, "data")
+		s.args = append(s.args, "--listen", listen, "--data", s.Data)
+	}
+	s.args = append(s.args, flags...)
+	t.Cleanup(func() {
+		s.Kill()
+		if log := s.Log(); t.Failed() {
+			t.Logf("the end of the log of muster %v:\n%s", s.args, log[max(0, len(log)-4096):])
+		}
+	})
+	s.Restart()
+	return s
+}
+
+// Restart kills the process if it runs, starts another on the same ports and data, and returns once that is ready.
+func (s *Service) Restart() {
+	s.t.Helper()
+	s.Kill()
+	log, err := os.OpenFile(s.logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer func() { _ = log.Close() }()
+	cmd, exited := Command(s.t, s.args...), make(chan struct{})
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := cmd.Start(); err != nil {
+		s.t.Fatalf("starting muster serve: %v", err)
+	}
+	s.cmd, s.exited = cmd, exited
+	go func() {
+		defer close(exited)
+		_ = cmd.Wait() // Stop reads the status from the command.
+	}()
+	for limit := time.After(patience); !s.ready(); {
+		select {
+		case <-exited:
+			s.t.Fatalf("muster serve ended: %v", cmd.ProcessState)
+		case <-limit:
+			s.t.Fatalf("muster serve is not ready after %s", patience)
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+func (s *Service) ready() bool {
+	response, err := (&http.Client{Timeout: 5 * time.Second}).Get(s.HTTP + "/readyz")
+	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+}
+
+// Kill sends SIGKILL and waits for the process to end.
+func (s *Service) Kill() {
+	s.t.Helper()
+	s.end(os.Kill)
+}
+
+// Stop sends SIGTERM, waits for the process to end, and returns its exit status.
+func (s *Service) Stop() int {
+	s.t.Helper()
+	s.end(syscall.SIGTERM)
+	return s.cmd.ProcessState.ExitCode()
+}
+
+func (s *Service) end(signal os.Signal) {
+	s.t.Helper()
+	if s.cmd == nil {
+		return
+	}
+	s.Signal(signal)
+	select {
+	case <-s.exited:
+	case <-time.After(patience):
+		s.t.Fatalf("muster serve still runs %s after %q", patience, signal)
+	}
+}
+
+// Signal sends the process a signal, such as SIGSTOP, if it still runs.
+func (s *Service) Signal(signal os.Signal) {
+	s.t.Helper()
+	if err := s.cmd.Process.Signal(signal); err != nil && !errors.Is(err, os.ErrProcessDone) {
+		s.t.Fatalf("signalling muster serve: %v", err)
+	}
+}
+
+// Log returns all that the service has printed, in every run.
+func (s *Service) Log() string {
+	text, err := os.ReadFile(s.logFile)
+	if err != nil {
+		return err.Error()
+	}
+	return string(text)
+}
