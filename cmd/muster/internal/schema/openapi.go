@@ -67,6 +67,7 @@ func addLobbyPaths(paths object) {
 	after := parameter("query", "after", "Leaves out the notifications released up to this revision.",
 		&jsonschema.Schema{Type: "integer", Minimum: new(0.0)})
 	resume := parameter("header", "Last-Event-ID", "The id of the last event that was handled.", &jsonschema.Schema{Type: "string"})
+	from := parameter("query", "after", "A revision or an event's id to start after, if there is no Last-Event-ID.", &jsonschema.Schema{Type: "string"})
 
 	command := operation("command", "Send a command, which is answered once its record is stored", jsonOf("CommandReply"), lobby)
 	command["requestBody"] = object{"required": true, "content": jsonOf("Command")}
@@ -77,9 +78,9 @@ func addLobbyPaths(paths object) {
 		}
 	}
 	stream := operation("stream", "The views now, then views, records and that viewer's notifications",
-		textOf("text/event-stream"), lobby, player, resume)
+		textOf("text/event-stream"), lobby, player, resume, from)
 	stream["description"] = "Server-sent events. Each event's data is one line of JSON: lobby is a LobbyReply, countdown a " +
-		"CountdownReply, roster a RosterReply, record a Record, notification a Notification, and error a Refused."
+		"CountdownReply, roster a RosterReply, record a Record, notification a Notification, and end, the last, a Refused."
 	stream["responses"].(object)["204"] = object{"description": "The lobby is closed, and Last-Event-ID is its stream's last event"}
 	paths["/v1/lobbies/{lobby}/stream"] = object{"get": stream}
 }
@@ -93,8 +94,8 @@ func servicePaths() object {
 	return object{
 		"/healthz":          open(operation("health", "Whether the process is alive", jsonOf("Status"))),
 		"/readyz":           open(operation("readiness", "Whether the service can store commands", jsonOf("Status"))),
-		"/v1/openapi.json":  open(operation("openAPI", "This document", document)),
-		"/v1/asyncapi.json": open(operation("asyncAPI", "The AsyncAPI document of the NATS subjects", document)),
+		"/v1/openapi.json":  object{"get": operation("openAPI", "This document", document)},
+		"/v1/asyncapi.json": object{"get": operation("asyncAPI", "The AsyncAPI document of the NATS subjects", document)},
 		"/v1/role":          object{"get": operation("role", "The role that the caller has", jsonOf("RoleReply"))},
 		"/metrics":          object{"get": operation("metrics", "Metrics for Prometheus", textOf("text/plain"))},
 	}

@@ -1,0 +1,130 @@
+// Package gateway serves the protocol over HTTP and server-sent events, for engines without a NATS client.
+// It reaches lobbies only through package client.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/muster/muster/client"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/wire"
+)
+
+// RequestTimeout is the Timeout for a [Backend]'s client. It outlasts the election of a stream's leader.
+const RequestTimeout = 15 * time.Second
+
+// Config says how a [Gateway] serves. The zero value suits loopback.
+type Config struct {
+	Namespace wire.Namespace
+	Version   string
+	// Tokens, once any is set, are needed by every caller. Without them only loopback may be listened on.
+	Tokens access.Tokens
+	// Host is a name that the operator has given for loopback, besides localhost.
+	Host string
+	// Pages serves the console's files. It may be nil.
+	Pages http.Handler
+	// Profiles mounts net/http/pprof for the admin role.
+	Profiles bool
+	Log      zerolog.Logger
+
+	// MaxRequests and MaxStreams bound what is under way at once, by default to 4,096 each.
+	MaxRequests, MaxStreams int64
+	// Heartbeat is the longest that a stream stays silent, by default 15 s.
+	Heartbeat time.Duration
+	// SlowReader is how long a stream's reader may leave an event untaken, by default 10 s.
+	SlowReader time.Duration
+}
+
+// Backend is the service behind a [Gateway].
+type Backend struct {
+	Client *client.Client
+	// Ready returns nil while commands can be stored.
+	Ready   func(context.Context) error
+	Metrics http.Handler
+	// Console serves the console's API under /console/api/. It may be nil.
+	Console http.Handler
+}
+
+// Gateway is an HTTP handler. Before [Gateway.Attach] and after [Gateway.Drain] it is alive but not ready.
+type Gateway struct {
+	cfg               Config
+	mux               *http.ServeMux
+	backend           atomic.Pointer[Backend]
+	requests, streams *semaphore.Weighted
+
+	// draining ends when Drain begins, and abandoning when it has waited long enough.
+	draining, abandoning context.Context
+	drain, abandon       context.CancelFunc
+}
+
+// New returns a gateway with no backend yet.
+func New(cfg Config) *Gateway {
+	cfg.Namespace = cmp.Or(cfg.Namespace, wire.DefaultNamespace)
+	cfg.MaxRequests, cfg.MaxStreams = cmp.Or(cfg.MaxRequests, 4096), cmp.Or(cfg.MaxStreams, 4096)
+	cfg.Heartbeat, cfg.SlowReader = cmp.Or(cfg.Heartbeat, 15*time.Second), cmp.Or(cfg.SlowReader, 10*time.Second)
+	g := &Gateway{
+		cfg: cfg, mux: http.NewServeMux(),
+		requests: semaphore.NewWeighted(cfg.MaxRequests), streams: semaphore.NewWeighted(cfg.MaxStreams),
+	}
+	g.draining, g.drain = context.WithCancel(context.Background())
+	g.abandoning, g.abandon = context.WithCancel(context.Background())
+	g.addRoutes()
+	return g
+}
+
+// Attach starts to serve lobbies.
+func (g *Gateway) Attach(backend Backend) { g.backend.Store(&backend) }
+
+// Drain refuses new requests, ends every stream, and waits for the requests under way. Those that are left
+// when ctx ends are answered as unavailable.
+func (g *Gateway) Drain(ctx context.Context) {
+	g.drain()
+	defer g.abandon()
+	if g.requests.Acquire(ctx, g.cfg.MaxRequests) == nil {
+		g.requests.Release(g.cfg.MaxRequests)
+	}
+}
+
+var (
+	errStarting = refuse(domain.CodeUnavailable, "the service is starting, or waiting for its NATS servers")
+	errStopping = refuse(domain.CodeUnavailable, "the service is stopping")
+)
+
+func (g *Gateway) serving() (*Backend, error) {
+	switch backend := g.backend.Load(); {
+	case g.draining.Err() != nil:
+		return nil, errStopping
+	case backend == nil:
+		return nil, errStarting
+	default:
+		return backend, nil
+	}
+}
+
+// admit takes one of the places, which the caller releases.
+func (g *Gateway) admit(places *semaphore.Weighted, limit int64, what string) (*Backend, error) {
+	admitted := places.TryAcquire(1)
+	backend, err := g.serving()
+	switch {
+	case err == nil && !admitted:
+		return nil, refuse(domain.CodeOverloaded, "this gateway has its limit of %d %s under way", limit, what)
+	case err != nil && admitted:
+		places.Release(1)
+	}
+	return backend, err
+}
+
+// until returns a context that ends with either of two.
+func until(ctx, other context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(other, cancel)
+	return ctx, func() { stop(); cancel() }
+}

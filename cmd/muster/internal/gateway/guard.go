@@ -1,0 +1,66 @@
+package gateway
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/strictjson"
+)
+
+// checkHost stops DNS rebinding: a page whose own name has come to resolve to this machine is of the same origin
+// to its browser, and only the Host header gives it away. Such a page has no token, so tokens stop it too.
+func (g *Gateway) checkHost(r *http.Request) error {
+	host := strings.TrimSuffix((&url.URL{Host: r.Host}).Hostname(), ".")
+	addr, _ := netip.ParseAddr(host)
+	if g.cfg.Tokens.Any() || addr.IsLoopback() || addr.IsUnspecified() ||
+		host == "" || strings.EqualFold(host, "localhost") || strings.EqualFold(host, g.cfg.Host) {
+		return nil
+	}
+	return forbid("a service without tokens answers only as localhost or a loopback address, not as %s", strictjson.Quote(host))
+}
+
+var crossOrigin = http.NewCrossOriginProtection()
+
+// checkOrigin refuses what a browser sends for a page of another origin. Other clients send neither of the
+// headers that it reads.
+func checkOrigin(r *http.Request) error {
+	// The library lets every GET through, but reading is guarded too.
+	if crossOrigin.Check(&http.Request{Method: http.MethodPost, URL: r.URL, Host: r.Host, Header: r.Header}) != nil {
+		return forbid("a web page of another origin cannot use this service")
+	}
+	return nil
+}
+
+// identify returns the caller's role. Without tokens the service is on loopback, and everyone is an admin.
+func (g *Gateway) identify(r *http.Request) (access.Role, error) {
+	if err := g.checkHost(r); err != nil {
+		return "", err
+	}
+	if err := checkOrigin(r); err != nil {
+		return "", err
+	}
+	if !g.cfg.Tokens.Any() {
+		return access.Admin, nil
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return "", refuse(domain.CodeUnauthorized, `this service needs a token, as the header "Authorization: Bearer TOKEN"`)
+	}
+	role, ok := g.cfg.Tokens.Role(strings.TrimSpace(token))
+	if !ok {
+		return "", refuse(domain.CodeUnauthorized, "the token is not one of this service's")
+	}
+	return role, nil
+}
+
+// allow gives a role over HTTP the rights that it has over NATS.
+func (g *Gateway) allow(role access.Role, subject, action string) error {
+	if !role.CanPublish(string(g.cfg.Namespace), subject) {
+		return forbid("the %s role may not %s", role, action)
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package gateway
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/rs/zerolog"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	readTimeout   = 30 * time.Second
+	writeTimeout  = 60 * time.Second
+	idleTimeout   = 2 * time.Minute
+	headerBytes   = 32 << 10
+	// closeTimeout lets the last answers leave. It is short, since a browser's spare connection is waited for too.
+	closeTimeout = 250 * time.Millisecond
+)
+
+// Server is a [Gateway] on a port.
+type Server struct {
+	*Gateway
+	http    *http.Server
+	url     string
+	stopped chan error
+}
+
+// Listen serves a new gateway on host:port, with TLS if there is a certificate. Port 0 picks a free one.
+// Its error is one line, fit to show an operator. The caller must call Close.
+func Listen(address string, certificate *tls.Certificate, cfg Config) (*Server, error) {
+	listener, err := bind(address, cfg.Tokens.Any())
+	if err != nil {
+		return nil, err
+	}
+	bound := listener.Addr().(*net.TCPAddr)
+	if cfg.Host, _, _ = net.SplitHostPort(address); bound.IP.IsUnspecified() {
+		cfg.Host = "127.0.0.1"
+	}
+	s := &Server{Gateway: New(cfg), stopped: make(chan error, 1)}
+	s.http = &http.Server{
+		Handler: s.Gateway, MaxHeaderBytes: headerBytes,
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+		ErrorLog: log.New(serverLog{cfg.Log.Sample(&zerolog.BurstSampler{Burst: 5, Period: time.Second})}, "", 0),
+	}
+	scheme, serve := "http://", s.http.Serve
+	if certificate != nil {
+		s.http.TLSConfig = &tls.Config{Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12}
+		scheme, serve = "https://", func(l net.Listener) error { return s.http.ServeTLS(l, "", "") }
+	}
+	s.url = scheme + net.JoinHostPort(cfg.Host, strconv.Itoa(bound.Port))
+	go func() {
+		s.stopped <- serve(listener)
+		close(s.stopped)
+	}()
+	return s, nil
+}
+
+// bind listens on the very address that it has checked.
+func bind(address string, guarded bool) (net.Listener, error) {
+	_, port, _ := net.SplitHostPort(address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return nil, fmt.Errorf("cannot serve HTTP on %q: give host:port, such as 127.0.0.1:8420, or off", address)
+	}
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot serve HTTP on %q: %w", address, err)
+	case !resolved.IP.IsLoopback() && !guarded:
+		return nil, fmt.Errorf("refusing to serve HTTP on %s without credentials: "+
+			"set --game-token, --observer-token or --admin-token, or serve on 127.0.0.1", address)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	switch {
+	case errors.Is(err, syscall.EADDRINUSE):
+		return nil, fmt.Errorf("cannot serve HTTP on %s: the port is already in use; stop what holds it or choose another with --http", address)
+	case err != nil:
+		return nil, fmt.Errorf("cannot serve HTTP: %w", err)
+	}
+	return listener, nil
+}
+
+// URL is where a client on this machine connects.
+func (s *Server) URL() string { return s.url }
+
+// Stopped yields the reason if the listener fails before Close.
+func (s *Server) Stopped() <-chan error { return s.stopped }
+
+// Close frees the port and cuts every connection. [Gateway.Drain] comes first, for a gentle stop.
+func (s *Server) Close() {
+	s.drain()
+	s.abandon()
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	if s.http.Shutdown(ctx) != nil {
+		_ = s.http.Close() // Its only error is the listener's, which is closed already.
+	}
+	<-s.stopped
+}
+
+// serverLog takes net/http's complaints, such as a failed TLS handshake.
+type serverLog struct{ log zerolog.Logger }
+
+func (l serverLog) Write(line []byte) (int, error) {
+	l.log.Warn().Str("detail", strings.TrimSpace(string(line))).Msg("HTTP server")
+	return len(line), nil
+}

@@ -1,0 +1,112 @@
+package gateway
+
+import (
+	"errors"
+	"net/url"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/muster/muster/cmd/muster/internal/schema"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/strictjson"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
+)
+
+var (
+	commandBytes = domain.Limits()["command_bytes"]
+	messageBytes = domain.Limits()["message_bytes"]
+	calls        = schema.HTTPCalls()
+)
+
+func (x *exchange) lobby() domain.LobbyID { return domain.LobbyID(x.r.PathValue("lobby")) }
+
+func (g *Gateway) command(x *exchange) error {
+	if err := x.lobby().Check(); err != nil {
+		return err
+	}
+	if err := g.allow(x.role, g.cfg.Namespace.Command(string(x.lobby())), "send commands"); err != nil {
+		return err
+	}
+	body, err := readBody(x.w, x.r, commandBytes)
+	if err != nil {
+		return err
+	}
+	return x.relay(x.backend.Client.SendJSON(x.r.Context(), x.lobby(), body))
+}
+
+// query returns the two parameters that views and streams take. An empty one is not given.
+func (x *exchange) query() (player domain.PlayerID, after string, err error) {
+	values, err := url.ParseQuery(x.r.URL.RawQuery)
+	switch {
+	case err != nil:
+		return "", "", refuse(domain.CodeInvalidCommand, "the query is not URL-encoded: %v", err)
+	case !utf8.ValidString(values.Get("player")):
+		return "", "", refuse(domain.CodeInvalidCommand, `the parameter "player" must be UTF-8`)
+	}
+	return domain.PlayerID(values.Get("player")), values.Get("after"), nil
+}
+
+func view(x *exchange) error {
+	player, after, err := x.query()
+	if err != nil {
+		return err
+	}
+	options := projections.Options{Player: player}
+	if after != "" {
+		revision, err := strconv.ParseUint(after, 10, 64)
+		if err != nil {
+			return refuse(domain.CodeInvalidCommand, `the parameter "after" must be a revision, not %s`, strictjson.Quote(after))
+		}
+		options.After = domain.Revision(revision)
+	}
+	return x.relay(x.backend.Client.GetJSON(x.r.Context(), x.lobby(), x.r.PathValue("view"), jsonout.Value(nil, options)))
+}
+
+func (g *Gateway) call(x *exchange) error {
+	name, limit := x.r.PathValue("call"), messageBytes
+	switch {
+	case name == wire.CallBackup:
+		return forbid("%s is not served over HTTP: use muster backup", name)
+	case !slices.Contains(calls, name):
+		return refuse(domain.CodeInvalidCommand, "there is no call %s%s", strictjson.Quote(name), strictjson.Suggest(name, calls))
+	case name == wire.CallCatalogLoad:
+		limit = catalog.MaxBytes
+	}
+	if err := g.allow(x.role, g.cfg.Namespace.API(name), "call "+name); err != nil {
+		return err
+	}
+	body, err := readBody(x.w, x.r, limit)
+	switch {
+	case err != nil:
+		return err
+	case len(body) > messageBytes:
+		return loadLargeCatalog(x, body)
+	}
+	return x.relay(x.backend.Client.CallJSON(x.r.Context(), name, body))
+}
+
+// loadLargeCatalog spares the caller from cutting a catalog into parts that fit NATS messages.
+func loadLargeCatalog(x *exchange, body []byte) error {
+	var req wire.CatalogLoadRequest
+	if err := strictjson.Unmarshal(body, &req); err != nil {
+		return refuse(domain.CodeInvalidCommand, "%v", err)
+	}
+	loaded, warnings, err := catalog.Parse(req.Catalog)
+	if fault, ok := errors.AsType[*catalog.Error](err); ok {
+		return refuse(domain.Code(fault.Code), "%s", fault.Message)
+	} else if err != nil {
+		return err
+	}
+	if err := x.backend.Client.LoadCatalog(x.r.Context(), req.Name, loaded); err != nil {
+		return err
+	}
+	reply, err := jsonout.Members([]byte(`{"ok":true`), wire.CatalogLoadReply{Version: loaded.Version(), Warnings: warnings})
+	if err != nil {
+		return err
+	}
+	return x.send(reply)
+}

@@ -1,0 +1,116 @@
+package gateway
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/wire"
+)
+
+// codeUnknownRoute answers a path or a method that is not served.
+const codeUnknownRoute domain.Code = "unknown_route"
+
+var okReply = []byte(`{"ok":true}`)
+
+// statuses has every refusal that is not a 409.
+var statuses = map[domain.Code]int{
+	domain.CodeInvalidCommand: http.StatusBadRequest,
+	domain.CodeUnauthorized:   http.StatusUnauthorized,
+	domain.CodeLobbyNotFound:  http.StatusNotFound,
+	domain.CodeUnknownView:    http.StatusNotFound,
+	domain.CodeTooLarge:       http.StatusRequestEntityTooLarge,
+	domain.CodeOverloaded:     http.StatusTooManyRequests,
+	domain.CodeStorageFull:    http.StatusServiceUnavailable,
+	domain.CodeUnavailable:    http.StatusServiceUnavailable,
+}
+
+// statusError is a refusal whose status does not follow from its code.
+type statusError struct {
+	error
+	status int
+}
+
+func (e statusError) Unwrap() error { return e.error }
+
+func refuse(code domain.Code, format string, args ...any) error {
+	return &domain.Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func refuseAs(status int, code domain.Code, format string, args ...any) error {
+	return statusError{refuse(code, format, args...), status}
+}
+
+func forbid(format string, args ...any) error {
+	return refuseAs(http.StatusForbidden, domain.CodeUnauthorized, format, args...)
+}
+
+func statusOf(err error) int {
+	if given, ok := errors.AsType[statusError](err); ok {
+		return given.status
+	}
+	refusal, refused := errors.AsType[*domain.Refusal](err)
+	switch {
+	case err == nil:
+		return http.StatusOK
+	case !refused:
+		return http.StatusServiceUnavailable
+	case statuses[refusal.Code] == 0:
+		return http.StatusConflict
+	}
+	return statuses[refusal.Code]
+}
+
+func (g *Gateway) fail(w http.ResponseWriter, r *http.Request, err error) {
+	write(w, statusOf(err), g.explain(r, err))
+}
+
+// explain puts err in the protocol's shape. One that is not a refusal is logged, and kept from the caller.
+func (g *Gateway) explain(r *http.Request, err error) []byte {
+	reason := wire.Error{Code: string(domain.CodeUnavailable), Message: "the gateway could not reach the service"}
+	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
+		reason = wire.Error{Code: string(refusal.Code), Message: refusal.Message}
+	} else if r.Context().Err() == nil {
+		g.cfg.Log.Error().Err(err).Str("route", r.Pattern).Msg("an HTTP request failed")
+	}
+	return jsonout.Value(nil, wire.Status{Error: &reason})
+}
+
+func write(w http.ResponseWriter, status int, body []byte) {
+	header := w.Header()
+	header.Set("Content-Type", "application/json")
+	header.Set("Content-Length", strconv.Itoa(len(body)+1))
+	switch status {
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", `Bearer realm="muster"`)
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		header.Set("Retry-After", "1")
+	}
+	w.WriteHeader(status)
+	// A write fails only when the caller has gone. The newline is for a terminal.
+	_, _ = w.Write(body)
+	_, _ = w.Write([]byte{'\n'})
+}
+
+func (x *exchange) send(body []byte) error { return x.relay(body, nil) }
+
+// relay passes on the results of one of the client's JSON methods.
+func (x *exchange) relay(reply []byte, err error) error {
+	if reply == nil {
+		return err
+	}
+	write(x.w, statusOf(err), reply)
+	return nil
+}
+
+// pass hands the request to a handler from outside, if there is one.
+func (x *exchange) pass(to http.Handler) error {
+	if to == nil {
+		return noRoute(x)
+	}
+	to.ServeHTTP(x.w, x.r)
+	return nil
+}
