@@ -1,0 +1,132 @@
+package console
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/plaintext"
+	"github.com/muster/muster/replay"
+)
+
+// file is an exported history that a page has sent. It does not change once it is read.
+type file struct {
+	// ID comes from the content, so that a moment's address works again when the same file is dropped again.
+	ID      string       `json:"file"`
+	Name    string       `json:"name"`
+	Lobbies []*fileLobby `json:"lobbies"`
+	// Skipped counts the lobbies that are left out because their first records had aged out of the store.
+	Skipped int `json:"without_beginning"`
+
+	byID map[domain.LobbyID]*fileLobby
+	size int
+}
+
+type fileLobby struct {
+	Lobby     domain.LobbyID `json:"lobby"`
+	Records   int            `json:"records"`
+	Closed    bool           `json:"closed"`
+	CreatedAt time.Time      `json:"created_at"`
+
+	records []*domain.Record
+	size    int
+}
+
+func (a *api) upload(r *http.Request) (any, error) {
+	if r.ContentLength > int64(a.limits.bytes) {
+		return nil, a.tooLarge("the file")
+	}
+	select {
+	case a.uploads <- struct{}{}:
+		defer func() { <-a.uploads }()
+	case <-r.Context().Done():
+		return nil, r.Context().Err()
+	}
+	body, hash := &io.LimitedReader{R: r.Body, N: int64(a.limits.bytes) + 1}, sha256.New()
+	f, err := readFile(io.TeeReader(body, hash))
+	// A browser that is cut off while it sends reports a network error, and not the answer.
+	_, _ = io.Copy(io.Discard, body)
+	switch {
+	case body.N == 0:
+		return nil, a.tooLarge("the file")
+	case err != nil:
+		return nil, refuse(codeInvalidHistory, "%v", err)
+	}
+	f.ID, f.Name = hex.EncodeToString(hash.Sum(nil)[:12]), plaintext.Line(r.URL.Query().Get("name"))
+	a.files.put(f.ID, f, f.size)
+	return f, nil
+}
+
+func (a *api) tooLarge(what string) error {
+	return refuse(domain.CodeTooLarge, "%s is larger than the console's limit of %s: muster replay reads any size",
+		what, humanize.IBytes(uint64(a.limits.bytes)))
+}
+
+func readFile(r io.Reader) (*file, error) {
+	f := &file{byID: map[domain.LobbyID]*fileLobby{}}
+	var firstSkipped error
+	for entry, err := range replay.Read(r) {
+		switch {
+		case err == nil:
+			f.add(entry)
+		case !errors.Is(err, replay.ErrNoBeginning):
+			return nil, err
+		case f.Skipped == 0:
+			firstSkipped = err
+			fallthrough
+		default:
+			f.Skipped++
+		}
+	}
+	if len(f.Lobbies) == 0 {
+		return nil, firstSkipped
+	}
+	return f, nil
+}
+
+func (f *file) add(entry replay.Entry) {
+	r := entry.Record
+	lobby := f.byID[r.Lobby]
+	if r.Revision == 1 {
+		lobby = &fileLobby{Lobby: r.Lobby, CreatedAt: r.At}
+		f.byID[r.Lobby], f.Lobbies = lobby, append(f.Lobbies, lobby)
+	}
+	lobby.records, lobby.Records, lobby.Closed = append(lobby.records, r), lobby.Records+1, r.Closes()
+	lobby.size += len(entry.JSON)
+	f.size += len(entry.JSON)
+}
+
+func (a *api) describeFile(r *http.Request) (any, error) { return a.file(r.PathValue("file")) }
+
+func (a *api) file(id string) (*file, error) {
+	f, known := a.files.get(id)
+	if !known {
+		return nil, refuse(codeFileNotFound, "this address is of a dropped file, which the service does not keep: drop the same file here to open it")
+	}
+	return f, nil
+}
+
+func (a *api) historyInFile(from source) (*history, error) {
+	f, err := a.file(from.file)
+	if err != nil {
+		return nil, err
+	}
+	lobby := f.byID[from.lobby]
+	if lobby == nil {
+		return nil, refuse(domain.CodeLobbyNotFound, "the file has no lobby %s", from.lobby)
+	}
+	h := &history{}
+	for _, record := range lobby.records {
+		if err := h.add(record); err != nil {
+			return nil, err
+		}
+	}
+	a.histories.put(from, h, lobby.size)
+	return h, nil
+}

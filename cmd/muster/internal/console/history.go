@@ -1,0 +1,128 @@
+package console
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+
+	"github.com/muster/muster/domain"
+)
+
+// source names a lobby of the service or, with a file, of that file.
+type source struct {
+	file  string
+	lobby domain.LobbyID
+}
+
+func sourceOf(r *http.Request) source {
+	query := r.URL.Query()
+	return source{file: query.Get("file"), lobby: domain.LobbyID(query.Get("lobby"))}
+}
+
+// history is one lobby's records, with what has been worked out from them.
+type history struct {
+	// fetching is held while the service is asked for more, and guards newest and size. Moments do not wait for it.
+	fetching sync.Mutex
+	newest   []byte // the last record's JSON
+	size     int
+
+	mu       sync.Mutex
+	records  []*domain.Record // revision n is at index n-1
+	timeline timeline
+	cursors  cursors
+}
+
+// add takes the lobby's next record.
+func (h *history) add(r *domain.Record) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := h.timeline.add(r); err != nil {
+		return refuse(codeInvalidHistory, "%v", err)
+	}
+	h.records = append(h.records, r)
+	return nil
+}
+
+func (h *history) last() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.records)
+}
+
+// history returns a lobby's history. Unless the cache holds the revision wanted, it asks the service for newer
+// records. To want revision 0 is to want the newest.
+func (a *api) history(ctx context.Context, from source, wanted int) (*history, error) {
+	if err := from.lobby.Check(); err != nil {
+		return nil, err
+	}
+	h, known := a.histories.get(from)
+	switch {
+	case known && (from.file != "" || wanted > 0 && wanted <= h.last()):
+		return h, nil
+	case from.file != "":
+		return a.historyInFile(from)
+	case !known:
+		h = &history{}
+	}
+	err := a.fetch(ctx, from, h)
+	if errors.Is(err, errAnotherLobby) {
+		h = &history{}
+		err = a.fetch(ctx, from, h)
+	}
+	if refusal, ok := errors.AsType[*domain.Refusal](err); ok && refusal.Code == domain.CodeLobbyNotFound {
+		a.histories.drop(from)
+	}
+	return h, err
+}
+
+// errAnotherLobby means that an id has come to stand for other records, as it can once the first have aged out.
+var errAnotherLobby = errors.New("the lobby's records have been replaced")
+
+// fetch extends a history and caches it. It asks for the newest record again, to be sure of the lobby.
+func (a *api) fetch(ctx context.Context, from source, h *history) error {
+	h.fetching.Lock()
+	defer h.fetching.Unlock()
+	defer func() {
+		if h.size > 0 {
+			a.histories.put(from, h, h.size)
+		}
+	}()
+	overlap := h.newest
+	for data, err := range a.client.HistoryJSON(ctx, from.lobby, domain.Revision(max(0, h.last()-1))) {
+		switch {
+		case err != nil:
+			return err
+		case overlap == nil:
+			if err := a.extend(h, data); err != nil {
+				return err
+			}
+		case !bytes.Equal(data, overlap):
+			return errAnotherLobby
+		}
+		overlap = nil
+	}
+	switch {
+	case overlap != nil:
+		return errAnotherLobby
+	case h.newest == nil:
+		return refuse(domain.CodeLobbyNotFound, "there is no lobby %s", from.lobby)
+	}
+	return nil
+}
+
+func (a *api) extend(h *history, data []byte) error {
+	if h.size+len(data) > a.limits.bytes {
+		return a.tooLarge("the lobby's history")
+	}
+	record := new(domain.Record)
+	if err := record.UnmarshalJSON(data); err != nil {
+		return refuse(codeInvalidHistory, "revision %d: %v", h.last()+1, err)
+	}
+	if err := h.add(record); err != nil {
+		return err
+	}
+	h.newest, h.size = data, h.size+len(data)
+	return nil
+}

@@ -1,0 +1,127 @@
+package console
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/projections"
+	"github.com/muster/muster/replay"
+)
+
+// changesShown is for each view. One join to a full lobby changes every viewer's queue.
+const changesShown = 40
+
+// moment is all that a page shows of a lobby at one revision.
+type moment struct {
+	Revision domain.Revision `json:"revision"`
+	// Views are as a get answers them.
+	Views map[string]jsontext.Value `json:"views"`
+	Gates gates                     `json:"gates"`
+	// Record is indented JSON in a string, where JavaScript cannot round its numbers.
+	Record string           `json:"record"`
+	Story  replay.Story     `json:"story"`
+	Diff   []viewDiff       `json:"diff"`
+	Why    []replay.Section `json:"why"`
+	// WhyPlayer is about the player that the request names.
+	WhyPlayer []replay.Section `json:"why_player"`
+}
+
+// viewDiff is what a record changed in one view.
+type viewDiff struct {
+	View    string   `json:"view"`
+	Changes []change `json:"changes"`
+	Omitted int      `json:"omitted"`
+}
+
+type change struct {
+	Path    string `json:"path"`
+	Summary string `json:"summary"`
+	// Kind is added, removed or changed.
+	Kind string `json:"kind"`
+}
+
+// moment answers with the revision at, or else the newest. With live it is as of now, and not of its record.
+func (a *api) moment(r *http.Request) (any, error) {
+	at, err := revisionIn(r, "at")
+	if err != nil {
+		return nil, err
+	}
+	from := sourceOf(r)
+	h, err := a.history(r.Context(), from, at)
+	if err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	last := len(h.records)
+	if at > last {
+		return nil, refuse(codeUnknownRevision, "lobby %s has no revision %d: its newest is %d", from.lobby, at, last)
+	} else if at == 0 {
+		at = last
+	}
+	c, err := h.cursors.seek(r.Context(), h.records[:at])
+	if err != nil {
+		return nil, err
+	}
+	record := h.records[at-1]
+	asOf := record.At
+	if r.URL.Query().Has("live") {
+		asOf = a.now()
+		if at < last && h.records[at].At.Before(asOf) {
+			asOf = h.records[at].At
+		}
+	}
+	return picture(c, record, domain.PlayerID(r.URL.Query().Get("player")), asOf)
+}
+
+// picture shares no memory that the cursor will change.
+func picture(c *cursor, record *domain.Record, player domain.PlayerID, asOf time.Time) (moment, error) {
+	views := c.playback.Views()
+	m := moment{
+		Revision: record.Revision, Views: map[string]jsontext.Value{}, Gates: gatesOf(views),
+		Story: c.story, Diff: byView(c.changes), Why: c.playback.Why("", asOf),
+	}
+	if player != "" {
+		m.WhyPlayer = c.playback.Why(player, asOf)[len(m.Why):]
+	}
+	for _, name := range []string{projections.ViewLobby, projections.ViewCountdown, projections.ViewRoster} {
+		view, err := views.AppendJSON(nil, name, projections.Options{Player: player}, asOf)
+		if err != nil { // The player is not a member at this revision.
+			view, err = views.AppendJSON(nil, name, projections.Options{}, asOf)
+		}
+		if err != nil {
+			return moment{}, err
+		}
+		m.Views[name] = view
+	}
+	text := jsontext.Value(jsonout.Value(nil, record))
+	err := text.Indent(jsontext.WithIndent("  "))
+	m.Record = string(text)
+	return m, err
+}
+
+func byView(changes []replay.Change) []viewDiff {
+	var diffs []viewDiff
+	for _, c := range changes {
+		if len(diffs) == 0 || diffs[len(diffs)-1].View != c.View {
+			diffs = append(diffs, viewDiff{View: c.View})
+		}
+		diff, kind := &diffs[len(diffs)-1], "changed"
+		switch {
+		case len(diff.Changes) == changesShown:
+			diff.Omitted++
+			continue
+		case c.Before == nil:
+			kind = "added"
+		case c.After == nil:
+			kind = "removed"
+		}
+		diff.Changes = append(diff.Changes, change{Path: strings.Join(c.Path, "."), Summary: c.Summary(), Kind: kind})
+	}
+	return diffs
+}

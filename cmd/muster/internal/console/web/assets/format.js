@@ -1,0 +1,41 @@
+// Numbers and times as the pages print them.
+
+const numbers = new Intl.NumberFormat("en");
+
+/** @param {number} n */
+export const number = (n) => numbers.format(n);
+
+/**
+ * @param {number} n
+ * @param {string} one
+ */
+export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
+
+/**
+ * The time of day in UTC, as the records and the command line give it.
+ * @param {string} time
+ */
+export const clock = (time) => new Date(time).toISOString().slice(11, 23);
+
+/** @param {number} ms */
+export function duration(ms) {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 24) return `${Math.floor(hours / 24)}d ${hours % 24}h`;
+  if (hours > 0) return `${hours}h ${minutes % 60}m`;
+  return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+/**
+ * Makes words of a code such as "not_ready".
+ * @param {string} code
+ */
+export const words = (code) => code.replaceAll("_", " ");
+
+/**
+ * @param {number} n
+ * @param {number} low
+ * @param {number} high
+ */
+export const clamp = (n, low, high) => Math.max(low, Math.min(high, n));

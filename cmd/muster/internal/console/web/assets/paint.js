@@ -1,0 +1,49 @@
+// What the canvases and the cards share: colours, crisp pixels and labels that fit.
+
+export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+
+const HUES = [255, 48, 165, 310, 95, 205, 5, 135];
+
+/**
+ * Gives each team a colour of its own. Past the first eight, the hues come round again, shifted and shaded.
+ * @param {number} index -1 for no team
+ */
+export function teamColor(index) {
+  if (index < 0) return "oklch(0.64 0.015 260)";
+  const round = Math.floor(index / HUES.length);
+  const lightness = (darkScheme.matches ? 0.73 : 0.62) + [0, -0.1, 0.08][round % 3];
+  return `oklch(${lightness} 0.135 ${(HUES[index % HUES.length] + 17 * round) % 360})`;
+}
+
+/**
+ * Sizes and clears a canvas, to be drawn on in CSS pixels. `color` reads the style sheet's colours.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+export function surface(canvas, width, height) {
+  const style = getComputedStyle(canvas);
+  const font = `11px ${style.fontFamily}`;
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  canvas.style.width = `${width}px`;
+  canvas.style.height = `${height}px`;
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = font;
+  pen.textBaseline = "middle";
+  return { pen, color: (/** @type {string} */ name) => style.getPropertyValue(`--${name}`) };
+}
+
+/**
+ * Shortens text to a width.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} text
+ * @param {number} width
+ */
+export function fit(pen, text, width) {
+  if (pen.measureText(text).width <= width) return text;
+  const letters = [...text].slice(0, width / 4);
+  while (letters.length > 0 && pen.measureText(`${letters.join("")}…`).width > width) letters.pop();
+  return `${letters.join("")}…`;
+}

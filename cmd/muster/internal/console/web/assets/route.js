@@ -1,0 +1,53 @@
+// The address of each page and moment: #/lobbies/eu-1?at=7&player=ana, or #/files/ID/eu-1?at=7.
+
+/** @import { Route } from "./types.js" */
+import { withQuery } from "./api.js";
+
+// Browsers refuse more than about three changes of address a second.
+const SETTLE_MS = 350;
+
+let timer = 0;
+let written = -Infinity;
+
+/** @returns {Route} */
+export function currentRoute() {
+  clearTimeout(timer);
+  const [, path, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s) ?? [];
+  const [, kind, first, second] = path.split("/");
+  const fields = new URLSearchParams(query);
+  const at = Number(fields.get("at"));
+  const moment = { at: Number.isSafeInteger(at) && at > 0 ? at : undefined, player: fields.get("player") || undefined };
+  if (kind === "lobbies" && first) return { lobby: first, ...moment };
+  if (kind === "files" && first) return { file: first, lobby: second || undefined, ...moment };
+  return {};
+}
+
+/** @param {Route} route */
+export function href({ file, lobby = "", at, player }) {
+  if (file) return withQuery(`#/files/${file}/${lobby}`, { at, player });
+  return lobby ? withQuery(`#/lobbies/${lobby}`, { at, player }) : "#/";
+}
+
+/**
+ * Opens a page, afresh if it is the present one.
+ * @param {Route} route
+ */
+export function go(route) {
+  if (location.hash === href(route)) dispatchEvent(new HashChangeEvent("hashchange"));
+  else location.hash = href(route);
+}
+
+/**
+ * Puts the moment in the address bar, without adding to the browser's history.
+ * @param {Route} route
+ */
+export function remember(route) {
+  const write = () => {
+    written = performance.now();
+    history.replaceState(null, "", href(route));
+  };
+  clearTimeout(timer);
+  const wait = written + SETTLE_MS - performance.now();
+  if (wait > 0) timer = setTimeout(write, wait);
+  else write();
+}

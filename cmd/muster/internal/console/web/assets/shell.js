@@ -1,0 +1,63 @@
+// The frame around every page: which one shows, the title, and messages.
+
+/** @import { Child } from "./dom.js" */
+/** @import { Failure } from "./api.js" */
+import { byId, h, render } from "./dom.js";
+
+const PAGES = ["blank", "directory", "chooser", "lobby"];
+
+/**
+ * @param {string} id
+ * @param {string} title
+ * @param {Child[]} crumbs
+ */
+export function showPage(id, title, ...crumbs) {
+  for (const page of PAGES) byId(page).hidden = page !== id;
+  document.title = title ? `${title} · Muster` : "Muster";
+  render(byId("crumbs"), crumbs);
+}
+
+/** @param {string} text */
+export function showLoading(text) {
+  showPage("blank", "");
+  render(byId("blank"), h("p.loading", {}, text));
+}
+
+/** @type {Record<string, string>} */
+const TITLES = {
+  lobby_not_found: "No such lobby",
+  file_not_found: "Drop the file again",
+  unauthenticated: "A token is needed",
+  unreachable: "Reconnecting…",
+  unavailable: "Reconnecting…",
+};
+
+/** @param {Failure} failure */
+export function showFailure(failure) {
+  const title = TITLES[failure.code] ?? "This cannot be shown";
+  showPage("blank", title);
+  render(byId("blank"), h("h1", {}, title), h("p", {}, failure.message), h("a", { href: "#/" }, "All lobbies"));
+}
+
+/**
+ * Shows a message above the page until it is dismissed, or hides it.
+ * @param {string} text
+ */
+export function showAlert(text, busy = false) {
+  byId("alert").hidden = !text;
+  byId("alert").classList.toggle("busy", busy);
+  byId("alert-text").textContent = text;
+}
+
+/** @param {string} phase */
+export const phasePill = (phase) => h("span.pill", { "data-phase": phase }, phase);
+
+/**
+ * @param {string} label
+ * @param {string[]} columns
+ * @param {HTMLElement[]} rows
+ */
+export function table(label, columns, rows) {
+  const head = h("tr", {}, columns.map((name) => h("th", { scope: "col" }, name)));
+  return h("div.card.listing", {}, h("table", { "aria-label": label }, h("thead", {}, head), h("tbody", {}, rows)));
+}

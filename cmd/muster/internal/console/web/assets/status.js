@@ -1,0 +1,90 @@
+// The head of the picture: the phase, the countdown, and what the lobby waits for.
+
+/** @import { Moment } from "./types.js" */
+/** @import { Session } from "./session.js" */
+import { byId, h, render } from "./dom.js";
+import { clamp, duration, words } from "./format.js";
+import { phasePill } from "./shell.js";
+import { memberNames } from "./teams.js";
+
+const NAMES_SHOWN = 6;
+
+/** @type {Record<string, string>} */
+const WAITS = {
+  shutdown_lock: "Locked for shutdown",
+  min_players: "Too few players",
+  manual_start: "A start command",
+  free_seats: "Seats to fill",
+};
+
+/**
+ * @param {Moment} moment
+ * @param {Session} session
+ */
+export function drawStatus(moment, session) {
+  const { countdown, lobby, roster } = moment.views;
+  const now = Date.parse(countdown.as_of) + (session.live ? performance.now() - session.fetchedAt : 0);
+  const { title, figure, caption, share } = dial(moment, now);
+  const facts = [
+    ["Code", lobby.code],
+    ["Seats", `${roster.players.length} of ${lobby.settings.max_players}`],
+    ["Round", countdown.round],
+    ["Map", countdown.map],
+    ["Access", [lobby.settings.visibility === "private" && "private", lobby.has_password && "password"].filter(Boolean).join(", ")],
+    ["Starts anyway in", countdown.starts_at && duration(Date.parse(countdown.starts_at) - now + 999)],
+  ].filter(([, value]) => value);
+  render(
+    byId("status"),
+    h("div.dial", { "data-phase": countdown.phase, "--share": share.toFixed(3) }, h("strong", {}, figure), h("small", {}, caption)),
+    h(
+      "div.verdict",
+      {},
+      h("div.verdict-head", {}, h("h2", {}, title), phasePill(countdown.phase)),
+      h("dl.facts", {}, facts.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
+    ),
+    h("div.reasons", {}, waits(moment, session), h("p", {}, moment.why[0].title)),
+  );
+}
+
+/**
+ * @param {Moment} moment
+ * @param {number} now the service's time, in milliseconds
+ */
+function dial({ views: { countdown, lobby, roster } }, now) {
+  const humans = roster.players.filter((player) => !player.bot);
+  /** @type {(title: string, n: number, caption: string) => {title: string, figure: string, caption: string, share: number}} */
+  const ofHumans = (title, n, caption) => ({ title, figure: `${n}/${humans.length}`, caption, share: n / Math.max(1, humans.length) });
+  if (countdown.deadline) {
+    const left = Math.max(0, Date.parse(countdown.deadline) - now) / 1000;
+    const share = clamp(left / (lobby.settings.countdown || 1), 0, 1);
+    return { title: "Counting down", figure: String(Math.ceil(left)), caption: "seconds", share };
+  }
+  if (countdown.phase === "started") return ofHumans("Match in progress", humans.filter((p) => p.spawned).length, "spawned");
+  if (countdown.phase === "open") return ofHumans("Waiting to start", countdown.ready.length, "ready");
+  const reason = lobby.closed_reason === "closed" ? "" : `: ${words(lobby.closed_reason ?? "")}`;
+  return { title: `Closed${reason}`, figure: "–", caption: "closed", share: 0 };
+}
+
+/**
+ * Groups what the lobby waits for by reason.
+ * @param {Moment} moment
+ * @param {Session} session
+ */
+function waits({ views }, session) {
+  const names = memberNames(views.roster);
+  /** @type {Map<string, string[]>} */
+  const reasons = new Map();
+  for (const { reason, player } of views.countdown.waiting_for) {
+    reasons.set(reason, [...(reasons.get(reason) ?? []), ...(player ? [player] : [])]);
+  }
+  const items = [...reasons].map(([reason, players]) =>
+    h(
+      "li",
+      {},
+      h("b", {}, WAITS[reason] ?? words(reason)),
+      players.slice(0, NAMES_SHOWN).map((id) => h("button.name", { onclick: () => session.select(id) }, names.get(id))),
+      players.length > NAMES_SHOWN && h("span.quiet", {}, `+${players.length - NAMES_SHOWN}`),
+    ),
+  );
+  return h("ul.waits", { "aria-label": "Waiting for" }, items);
+}

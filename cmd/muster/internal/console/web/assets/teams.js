@@ -1,0 +1,83 @@
+// The roster as a card for each team.
+
+/** @import { Moment, Player, Roster } from "./types.js" */
+/** @import { Session } from "./session.js" */
+import { byId, h, render } from "./dom.js";
+import { teamColor } from "./paint.js";
+
+/** @param {Roster} roster */
+export const memberNames = ({ players, spectators }) => new Map([...players, ...spectators].map(({ id, name }) => [id, name]));
+
+/**
+ * @param {Moment} moment
+ * @param {Session} session
+ */
+export function drawTeams({ views: { roster, lobby, countdown }, revision }, session) {
+  const actor = session.history.entries[revision - 1]?.player;
+  /** @param {Partial<Player> & {id: string, name: string}} member */
+  const row = (member) => {
+    const { id, name, character, selection, color } = member;
+    const [state, label] = standing(member, countdown.phase);
+    return h(
+      "li",
+      {},
+      h(
+        "button.member",
+        {
+          "data-player": id,
+          "data-state": state,
+          "data-actor": id === actor,
+          "aria-pressed": String(id === session.route.player),
+          title: id === name ? id : `${name} (${id})`,
+          "--seen-as": color && CSS.supports("color", color) && color,
+          onclick: () => session.select(id),
+        },
+        h("span.avatar", { "aria-hidden": "true" }, [...name][0]),
+        h("bdi.member-name", {}, name),
+        id === roster.host && h("span.tag", {}, "host"),
+        member.bot && h("span.tag", {}, "bot"),
+        h("bdi.pick", { title: character && `${character}: ${selection}` }, character),
+        h("span.standing", { role: "img", "aria-label": label, title: label }),
+      ),
+    );
+  };
+  const players = new Map(roster.players.map((player) => [player.id, player]));
+  const limit = lobby.settings.max_team_size;
+  const teamless = roster.players.filter((player) => player.team < 0);
+  const cards = roster.teams.map(({ index, name, tag, members }) =>
+    card(index, name, tag, limit, members.flatMap((id) => players.get(id) ?? []).map(row)),
+  );
+  if (teamless.length > 0) cards.push(card(-1, "No team", "", 0, teamless.map(row)));
+  if (roster.spectators.length > 0) cards.push(card(-1, "Spectators", "", 0, roster.spectators.map(row)));
+  const none = cards.length === 0 && h("p.card.empty.quiet", {}, "No teams yet, and nobody is here.");
+  render(byId("teams"), h("div.teams", { "data-dense": cards.length > 6 || players.size > 24 }, cards, none));
+}
+
+/**
+ * Returns the state that the style sheet draws, and the same in words.
+ * @param {Partial<Player>} member
+ * @param {string} phase
+ */
+function standing({ connected, ready, spawned, team, bot }, phase) {
+  if (!connected && !bot) return ["away", "not connected"];
+  if (team === undefined) return ["spectating", "connected"];
+  if (phase === "started") return spawned ? ["ready", "spawned"] : ["seated", "not spawned"];
+  if (phase !== "open") return ["spectating", "connected"];
+  return ready ? ["ready", "ready"] : ["seated", "not ready"];
+}
+
+/**
+ * @param {number} index
+ * @param {string} name
+ * @param {string} tag
+ * @param {number} limit
+ * @param {HTMLElement[]} rows
+ */
+function card(index, name, tag, limit, rows) {
+  return h(
+    "article.card.team",
+    { "--team": teamColor(index), "data-wide": rows.length > 12 },
+    h("header", {}, h("h3", {}, name), h("span.team-tag", {}, tag), h("span.size", {}, limit ? `${rows.length}/${limit}` : rows.length)),
+    rows.length > 0 ? h("ul", {}, rows) : h("p.quiet", {}, "Nobody yet"),
+  );
+}
