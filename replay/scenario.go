@@ -18,6 +18,8 @@ type Scenario struct {
 	Name string
 	File string
 	Line int
+	// VirtualClock marks a scenario whose times are too exact or too long for a real clock.
+	VirtualClock bool
 
 	catalog *catalog.Catalog
 	steps   []script.Step
@@ -80,7 +82,9 @@ func ReadScenarios(file string, read func(path string) ([]byte, error)) ([]*Scen
 				continue
 			}
 		}
-		scenarios = append(scenarios, &Scenario{Name: s.Name, File: file, Line: s.Line, catalog: catalogs[s.Catalog], steps: s.Steps})
+		scenarios = append(scenarios, &Scenario{
+			Name: s.Name, File: file, Line: s.Line, VirtualClock: s.VirtualClock, catalog: catalogs[s.Catalog], steps: s.Steps,
+		})
 	}
 	var faults []*ScenarioError
 	for _, err := range errs {

@@ -13,9 +13,10 @@ type Script struct {
 	Name string
 	Line int
 	// Catalog is the path that the scenario gives at CatalogLine, or empty.
-	Catalog     string
-	CatalogLine int
-	Steps       []Step
+	Catalog      string
+	CatalogLine  int
+	VirtualClock bool
+	Steps        []Step
 }
 
 // Parse returns the sound scenarios of a file, and a [Fault] for each of the others.
@@ -67,11 +68,15 @@ func (s *Script) take(item *Value) (err error) {
 			s.Catalog, err = item.word()
 			s.Catalog, s.CatalogLine = strings.ReplaceAll(s.Catalog, `\`, "/"), item.Line
 		}
+	case "clock":
+		if s.VirtualClock = strings.EqualFold(item.literal, "virtual"); !s.VirtualClock {
+			err = faultAt(item.Line, "clock can only be virtual; leave it out for a scenario that also runs in real time")
+		}
 	case "steps":
 		s.Steps, err = parseSteps(item)
 	default:
-		hint := strictjson.Suggest(item.key, []string{"name", "catalog", "steps"})
-		err = faultAt(item.Line, "a scenario has name, catalog and steps, and no key %s%s", strictjson.Quote(item.key), hint)
+		hint := strictjson.Suggest(item.key, []string{"name", "catalog", "clock", "steps"})
+		err = faultAt(item.Line, "a scenario has name, catalog, clock and steps, and no key %s%s", strictjson.Quote(item.key), hint)
 	}
 	return err
 }

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/plaintext"
+	"github.com/muster/muster/replay"
+)
+
+const (
+	scenarioPassed  = "passed"
+	scenarioFailed  = "failed"
+	scenarioSkipped = "skipped"
+)
+
+// scenarioResult is complete once done is closed.
+type scenarioResult struct {
+	Name   string                `json:"name,omitzero"`
+	File   string                `json:"file"`
+	Line   int                   `json:"line"`
+	Status string                `json:"status"`
+	Lobby  domain.LobbyID        `json:"lobby,omitzero"`
+	Error  *replay.ScenarioError `json:"error,omitzero"`
+
+	scenario *replay.Scenario // nil if it could not be read
+	done     chan struct{}
+}
+
+// reportScenarios prints the results in order as they complete, and then the counts.
+func reportScenarios(out io.Writer, results []*scenarioResult, asJSON bool) error {
+	counts := map[string]int{}
+	for _, result := range results {
+		<-result.done
+		if counts[result.Status]++; !asJSON {
+			result.print(out)
+		}
+	}
+	passed, failed, skipped := counts[scenarioPassed], counts[scenarioFailed], counts[scenarioSkipped]
+	var err error
+	switch {
+	case asJSON:
+		err = printValue(out, struct {
+			OK        bool              `json:"ok"`
+			Passed    int               `json:"passed"`
+			Failed    int               `json:"failed"`
+			Skipped   int               `json:"skipped"`
+			Scenarios []*scenarioResult `json:"scenarios"`
+		}{failed == 0, passed, failed, skipped, results})
+	case skipped > 0:
+		fmt.Fprintf(out, "%d passed, %d failed, %d skipped\n", passed, failed, skipped)
+	default:
+		fmt.Fprintf(out, "%d passed, %d failed\n", passed, failed)
+	}
+	if err == nil && failed > 0 {
+		return errReported
+	}
+	return err
+}
+
+func (r *scenarioResult) print(out io.Writer) {
+	colors, name := paletteFor(out), plaintext.Line(r.Name)
+	switch {
+	case r.Status == scenarioPassed:
+		fmt.Fprintln(out, colors.green("ok  "), name)
+	case r.Status == scenarioSkipped:
+		fmt.Fprintln(out, colors.yellow("skip"), name, colors.dim("(it needs the virtual clock)"))
+	case r.scenario == nil:
+		fmt.Fprintln(out, colors.red("FAIL"), plaintext.Lines(r.Error.Error()))
+	default:
+		fmt.Fprintf(out, "%s %s\n     %s\n", colors.red("FAIL"), name, plaintext.Line(r.Error.Error()))
+		if r.Lobby != "" {
+			fmt.Fprintln(out, "     its history: muster replay", r.Lobby)
+		}
+	}
+}
