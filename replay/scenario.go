@@ -76,14 +76,19 @@ func ReadScenarios(file string, read func(path string) ([]byte, error)) ([]*Scen
 	var scenarios []*Scenario
 	catalogs := map[string]*catalog.Catalog{}
 	for _, s := range scripts {
-		if s.Catalog != "" && catalogs[s.Catalog] == nil {
-			if catalogs[s.Catalog], err = readScenarioCatalog(file, s.Catalog, read); err != nil {
-				errs = append(errs, &script.Fault{Line: s.CatalogLine, Problem: "reading the catalog: " + err.Error()})
-				continue
-			}
+		c, err := catalogs[s.Catalog], error(nil)
+		if s.Document != nil {
+			c, _, err = catalog.Parse(s.Document)
+		} else if s.Catalog != "" && c == nil {
+			c, err = readScenarioCatalog(file, s.Catalog, read)
+			catalogs[s.Catalog] = c
+		}
+		if err != nil {
+			errs = append(errs, &script.Fault{Line: s.CatalogLine, Problem: "reading the catalog: " + err.Error()})
+			continue
 		}
 		scenarios = append(scenarios, &Scenario{
-			Name: s.Name, File: file, Line: s.Line, VirtualClock: s.VirtualClock, catalog: catalogs[s.Catalog], steps: s.Steps,
+			Name: s.Name, File: file, Line: s.Line, VirtualClock: s.VirtualClock, catalog: c, steps: s.Steps,
 		})
 	}
 	var faults []*ScenarioError

@@ -12,8 +12,9 @@ import (
 type Script struct {
 	Name string
 	Line int
-	// Catalog is the path that the scenario gives at CatalogLine, or empty.
+	// At CatalogLine the scenario may give a catalog: its path in Catalog, or its JSON in Document.
 	Catalog      string
+	Document     []byte
 	CatalogLine  int
 	VirtualClock bool
 	Steps        []Step
@@ -64,7 +65,9 @@ func (s *Script) take(item *Value) (err error) {
 	case "name":
 		s.Name, err = item.word()
 	case "catalog":
-		if item.kind != null {
+		if item.kind == object {
+			s.Document, s.CatalogLine = item.appendJSON(nil), item.Line
+		} else if item.kind != null {
 			s.Catalog, err = item.word()
 			s.Catalog, s.CatalogLine = strings.ReplaceAll(s.Catalog, `\`, "/"), item.Line
 		}
