@@ -118,6 +118,15 @@ func releasedOnlyIn(one, other projections.Notifications) map[domain.PlayerID]ma
 	return only
 }
 
+// Field writes the path with dots, and quotes a key that would not read as one.
+func (c Change) Field() string {
+	keys := make([]string, len(c.Path))
+	for i, key := range c.Path {
+		keys[i] = words.Word(key)
+	}
+	return strings.Join(keys, ".")
+}
+
 // Summary says briefly how the value changed: "0 → 1", "+ {id: bo}", "- {id: bo}", or for a list "-ana +bo".
 func (c Change) Summary() string {
 	before, after := jsontext.Value(c.Before), jsontext.Value(c.After)

@@ -1,0 +1,31 @@
+package replay
+
+import (
+	"fmt"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/replay/internal/anonymize"
+)
+
+// Anonymizer replaces who a history is about and keeps what happened, so that the result verifies if the history
+// does. The same text gets the same alias in every lobby, and memory follows the lobbies that are open at once.
+// The zero value is ready for use.
+//
+// It replaces player ids and names, attributes' keys and values, connections, parties, sources and command ids, and
+// drops whatever a loadout holds beside its slots and indexes. Lobby ids, teams, maps, picks and cosmetics stay.
+type Anonymizer struct {
+	aliases anonymize.Aliases
+}
+
+// Alias returns the id that a player has been given, or their own if no entry so far has named them.
+func (a *Anonymizer) Alias(id domain.PlayerID) domain.PlayerID { return a.aliases.Known(id) }
+
+// Replace returns the entry anonymized. Give it each lobby's entries in order. It fails for a command that it
+// cannot read, since that might name anyone.
+func (a *Anonymizer) Replace(e Entry) (Entry, error) {
+	r, err := a.aliases.Record(e.Record)
+	if err != nil {
+		return Entry{}, fmt.Errorf("revision %d of lobby %s cannot be anonymized: %w", e.Record.Revision, e.Record.Lobby, err)
+	}
+	return entryOf(r, e.Catalog, e.Line)
+}

@@ -1,0 +1,67 @@
+// Package anonymize rewrites records so that they name nobody, and still decide the same.
+package anonymize
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/muster/muster/domain"
+)
+
+// mostNumbered is how many texts of one kind get a number, which reads well but has to be remembered.
+// The rest get a hash under a key that is never written down.
+const mostNumbered = 10_000
+
+// Aliases gives each text its replacement. The zero value is ready for use.
+type Aliases struct {
+	numbered map[string]map[string]string // by kind
+	key      []byte
+	// spoken has, for each open lobby, the ids and names with which a message may begin.
+	spoken map[domain.LobbyID]map[string]string
+}
+
+func (a *Aliases) init() {
+	if a.key == nil {
+		a.numbered, a.spoken, a.key = map[string]map[string]string{}, map[domain.LobbyID]map[string]string{}, []byte(rand.Text())
+	}
+}
+
+// of leaves empty text empty, since that means "not given".
+func (a *Aliases) of(kind, text string) string {
+	known := a.numbered[kind]
+	switch {
+	case text == "" || known[text] != "":
+		return known[text]
+	case known == nil:
+		known = map[string]string{}
+		a.numbered[kind] = known
+	case len(known) == mostNumbered:
+		mac := hmac.New(sha256.New, a.key)
+		mac.Write([]byte(text))
+		return fmt.Sprintf("%s-%x", kind, mac.Sum(nil)[:10])
+	}
+	known[text] = kind + "-" + strconv.Itoa(len(known)+1)
+	return known[text]
+}
+
+// The rules make up these ids, and look for the lowest that is free.
+var botID = regexp.MustCompile(`^bot-[0-9]{1,4}$`)
+
+// Known returns a player's alias without using up a number, and their id if they can have none yet.
+func (a *Aliases) Known(id domain.PlayerID) domain.PlayerID {
+	if players := a.numbered["player"]; players[string(id)] == "" && len(players) < mostNumbered {
+		return id
+	}
+	return domain.PlayerID(a.player(string(id)))
+}
+
+func (a *Aliases) player(id string) string {
+	if botID.MatchString(id) {
+		return id
+	}
+	return a.of("player", id)
+}

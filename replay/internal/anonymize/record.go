@@ -1,0 +1,196 @@
+package anonymize
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/replay/internal/retell"
+)
+
+// rewriter is the work on one record.
+type rewriter struct {
+	*Aliases
+	original *domain.Record
+	spoken   map[string]string
+}
+
+// Record returns an anonymized copy of a lobby's next record.
+func (a *Aliases) Record(r *domain.Record) (*domain.Record, error) {
+	a.init()
+	if a.spoken[r.Lobby] == nil {
+		a.spoken[r.Lobby] = map[string]string{}
+	}
+	w := rewriter{Aliases: a, original: r, spoken: a.spoken[r.Lobby]}
+	if r.Closes() {
+		delete(a.spoken, r.Lobby)
+	}
+	command, err := w.command()
+	if err != nil {
+		return nil, err
+	}
+	out := *r
+	out.Command, out.Inputs, out.Events, out.Secret = command, rewrite(w, r.Inputs), rewrite(w, r.Events), ""
+	if r.Error != nil {
+		out.Error = &domain.Refusal{Code: r.Error.Code, Message: w.message(r.Error.Code, r.Error.Message)}
+	}
+	return &out, nil
+}
+
+func (w rewriter) command() (domain.StoredCommand, error) {
+	var stored domain.StoredCommand
+	if c := w.original.Command; c.Type == domain.TickType {
+		return domain.StoredCommand{Type: c.Type, Timer: c.Timer, Player: rewrite(w, c.Player)}, nil
+	}
+	req, err := w.original.Command.Request()
+	if err != nil {
+		return stored, err
+	}
+	req = rewrite(w, retell.WithoutID(req))
+	// Senders build ids from anything, players who are yet to appear included.
+	req.ID, req.Source = fmt.Sprintf("command-%d", w.original.Revision), w.of("source", req.Source)
+	encoded, err := req.MarshalJSON()
+	if err == nil {
+		err = stored.UnmarshalJSON(encoded)
+	}
+	return stored, err
+}
+
+// rewrite copies a command or an event, finding what to replace by types and field names. So a new one is covered
+// as soon as it uses the domain's words.
+func rewrite[T any](w rewriter, value T) T {
+	return w.value(reflect.ValueOf(&value).Elem()).Interface().(T)
+}
+
+func (w rewriter) value(v reflect.Value) reflect.Value {
+	out := reflect.New(v.Type()).Elem()
+	out.Set(v)
+	switch kind := v.Kind(); {
+	case v.IsZero():
+	case v.Type() == reflect.TypeFor[domain.PlayerID]():
+		w.spoken[v.String()] = w.player(v.String())
+		out.SetString(w.spoken[v.String()])
+	case v.Type() == reflect.TypeFor[domain.ConnectionID]():
+		out.SetString(w.of("connection", v.String()))
+	case kind == reflect.Interface:
+		out.Set(w.value(v.Elem()))
+	case kind == reflect.Pointer:
+		out.Set(w.value(v.Elem()).Addr())
+	case kind == reflect.Slice:
+		out.Set(reflect.MakeSlice(v.Type(), v.Len(), v.Len()))
+		for i := range v.Len() {
+			out.Index(i).Set(w.value(v.Index(i)))
+		}
+	case kind == reflect.Map && v.Type().Key() == reflect.TypeFor[domain.PlayerID]():
+		out.Set(reflect.MakeMap(v.Type()))
+		keys := v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			out.SetMapIndex(w.value(key), v.MapIndex(key))
+		}
+	case kind == reflect.Struct:
+		w.fields(v, out)
+	}
+	return out
+}
+
+func (w rewriter) fields(v, out reflect.Value) {
+	var owner domain.PlayerID
+	player := v.FieldByName("Player")
+	if player.Kind() == reflect.String {
+		owner = domain.PlayerID(player.String())
+	}
+	for field, value := range v.Fields() {
+		if !field.IsExported() || value.IsZero() {
+			continue
+		}
+		switch target := out.FieldByIndex(field.Index); {
+		case field.Name == "Name" && player.IsValid():
+			target.SetString(w.name(owner, value.String()))
+		case field.Name == "Party":
+			target.SetString(w.of("party", value.String()))
+		case field.Name == "Attributes":
+			target.Set(reflect.ValueOf(w.attributes(value.Interface())))
+		case field.Name == "EquippedJSON":
+			target.SetBytes(w.loadout(owner, value.Bytes()))
+		case field.Name == "Message":
+			target.SetString(w.message(domain.Code(v.FieldByName("Reason").String()), value.String()))
+		default:
+			target.Set(w.value(value))
+		}
+	}
+}
+
+// name replaces a name as the rules cleaned it, which the record's events show. One that is the id stays so.
+func (w rewriter) name(owner domain.PlayerID, given string) string {
+	name := given
+	for _, e := range w.original.Events {
+		id, cleaned := namedBy(e)
+		if id != "" && (id == owner || owner == "") {
+			if owner, name = id, cleaned; cleaned == given {
+				break
+			}
+		}
+	}
+	if name == string(owner) {
+		return w.player(name)
+	}
+	w.spoken[name] = w.of("name", name)
+	return w.spoken[name]
+}
+
+func namedBy(e domain.Event) (domain.PlayerID, string) {
+	switch e := e.(type) {
+	case domain.PlayerJoined:
+		return e.Player, e.Name
+	case domain.PlayerReconnected:
+		return e.Player, e.Name
+	}
+	return "", ""
+}
+
+func (w rewriter) attributes(values any) any {
+	if changes, ok := values.(map[string]*string); ok {
+		return replaceEach(w, changes, func(value *string) *string {
+			if value == nil {
+				return nil
+			}
+			return new(w.of("value", *value))
+		})
+	}
+	return replaceEach(w, values.(map[string]string), func(value string) string { return w.of("value", value) })
+}
+
+// replaceEach keeps the prefix that reserves a key for the game server.
+func replaceEach[V any](w rewriter, values map[string]V, replace func(V) V) map[string]V {
+	const reserved = "server."
+	out := make(map[string]V, len(values))
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		alias := w.of("key", key)
+		if strings.HasPrefix(key, reserved) {
+			alias = reserved + alias
+		}
+		out[alias] = replace(values[key])
+	}
+	return out
+}
+
+// aboutTeams has the codes whose messages begin with a team's name, which may look like a player's.
+var aboutTeams = []domain.Code{domain.CodeTeamFull, domain.CodeTeamExists}
+
+// message replaces the id or name with which a message about a member begins. The rules put them nowhere else,
+// and a search of the whole sentence would garble it for a player called "a".
+func (w rewriter) message(code domain.Code, text string) string {
+	if slices.Contains(aboutTeams, code) {
+		return text
+	}
+	for end := len(text); end > 0; end = strings.LastIndexByte(text[:end], ' ') {
+		if alias, known := w.spoken[text[:end]]; known {
+			return alias + text[end:]
+		}
+	}
+	return text
+}

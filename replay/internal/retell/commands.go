@@ -1,0 +1,97 @@
+// Package retell makes a history's commands fit to be sent again, and writes them as a scenario.
+package retell
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/muster/muster/domain"
+)
+
+// Revisions gives, for each record of a history so far, the revision that its retelling had reached.
+type Revisions []domain.Revision
+
+// Renumber returns the request with the revisions that it names as the retelling counts them.
+func (rs Revisions) Renumber(req domain.Request) domain.Request {
+	if req.ExpectRevision != nil {
+		req.ExpectRevision = new(rs.of(*req.ExpectRevision))
+	}
+	if c, ok := req.Command.(domain.VerifySelection); ok {
+		c.PickedAt = rs.of(c.PickedAt)
+		req.Command = c
+	}
+	return req
+}
+
+func (rs Revisions) of(recorded domain.Revision) domain.Revision {
+	known := domain.Revision(len(rs))
+	switch {
+	case recorded == 0 || known == 0:
+		return recorded
+	case recorded > known: // What lay ahead still does.
+		return max(recorded, recorded-known+rs[known-1])
+	}
+	return rs[recorded-1]
+}
+
+// WithoutID returns a request that does the same under any id. An id matters only as the default name of a party.
+func WithoutID(req domain.Request) domain.Request {
+	if c, ok := req.Command.(domain.JoinParty); ok && len(c.Players) > 1 {
+		c.Party = cmp.Or(c.Party, req.ID)
+		req.Command = c
+	}
+	req.ID = ""
+	return req
+}
+
+// passwords makes up passwords that earn the verdicts that records hold.
+type passwords struct {
+	current string
+	made    int
+}
+
+func (p *passwords) fill(c domain.Command, r *domain.Record) domain.Command {
+	switch c := c.(type) {
+	case domain.Create:
+		c.Password = p.set(c.Password, r)
+		p.give(c.Players, "", r)
+		return c
+	case domain.SetPassword:
+		c.Password = p.set(c.Password, r)
+		return c
+	case domain.Join:
+		joins := []domain.Join{c}
+		p.give(joins, "", r)
+		return joins[0]
+	case domain.JoinParty:
+		p.give(c.Players, c.Password, r)
+		c.Password = ""
+		return c
+	}
+	return c
+}
+
+func (p *passwords) set(hidden string, r *domain.Record) string {
+	password := p.current
+	if hidden == "" {
+		password = ""
+	} else if !r.Inputs.PasswordSame {
+		p.made++
+		password = "password-" + strconv.Itoa(p.made)
+	}
+	if r.Error == nil {
+		p.current = password
+	}
+	return password
+}
+
+func (p *passwords) give(joins []domain.Join, shared string, r *domain.Record) {
+	for i, join := range joins {
+		if slices.Contains(r.Inputs.PasswordRight, join.Player) {
+			joins[i].Password = p.current
+		} else if cmp.Or(join.Password, shared) != "" {
+			joins[i].Password = "wrong"
+		}
+	}
+}

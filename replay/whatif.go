@@ -1,0 +1,133 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/replay/internal/retell"
+	"github.com/muster/muster/replay/internal/story"
+)
+
+// Alternative is what a lobby would have done under other settings.
+type Alternative struct {
+	// History has the same commands at the same times, and the timers that would have run between them.
+	History []Entry
+	// First is the first outcome that differs in more than the settings that it lists, or nil.
+	First *Difference
+	// Commands counts those of the history, and Changed those that would have got another answer: a refusal in
+	// place of an acceptance, the reverse, or another code.
+	Commands, Changed int
+}
+
+// WhatIf decides one lobby's history again with some settings replaced, from its creation to the time of its last
+// record. A later update_settings does not change them. Revisions that commands name follow their records.
+func WhatIf(history []Entry, settings map[string]any) (Alternative, error) {
+	if len(history) == 0 {
+		return Alternative{}, errors.New("the history is empty")
+	}
+	var run rerun
+	var alt Alternative
+	var revisions retell.Revisions
+	if err := run.begin(history[0]); err != nil {
+		return alt, err
+	}
+	for _, e := range history {
+		var req *domain.Request
+		if !isTick(e.Record) {
+			read, err := e.Record.Command.Request()
+			if err != nil {
+				return alt, fmt.Errorf("the command of revision %d cannot be read: %w", e.Record.Revision, err)
+			}
+			read.Command = withSettings(read.Command, settings)
+			req = new(revisions.Renumber(read))
+		}
+		if err := alt.add(e, run.step(e.Record, req)); err != nil {
+			return alt, err
+		}
+		revisions = append(revisions, domain.Revision(len(alt.History)))
+	}
+	alt.First = firstDifference(history, alt.History)
+	return alt, nil
+}
+
+func withSettings(c domain.Command, settings map[string]any) domain.Command {
+	switch c := c.(type) {
+	case domain.Create:
+		given := map[string]any{}
+		maps.Copy(given, c.Settings)
+		maps.Copy(given, settings)
+		c.Settings = given
+		return c
+	case domain.UpdateSettings:
+		maps.DeleteFunc(c.Settings, func(name string, _ any) bool { _, held := settings[name]; return held })
+	}
+	return c
+}
+
+func (alt *Alternative) add(e Entry, out domain.Outcome) error {
+	if out.Refusal != nil && len(alt.History) == 0 {
+		return fmt.Errorf("the lobby could not have been created: %w", out.Refusal)
+	}
+	answer := out.Refusal
+	for _, r := range out.Records {
+		entry, err := entryOf(r, e.Catalog, len(alt.History)+1)
+		if err != nil {
+			return err
+		}
+		if alt.History = append(alt.History, entry); !isTick(r) {
+			answer = r.Error
+		}
+	}
+	if !isTick(e.Record) {
+		if alt.Commands++; codeOf(answer) != codeOf(e.Record.Error) {
+			alt.Changed++
+		}
+	}
+	return nil
+}
+
+func codeOf(refusal *domain.Refusal) domain.Code {
+	if refusal == nil {
+		return ""
+	}
+	return refusal.Code
+}
+
+func firstDifference(recorded, decided []Entry) *Difference {
+	var scene story.Scene
+	for i, e := range recorded {
+		if i == len(decided) {
+			return newDifference(scene, e.Record, nil, "nothing happens here")
+		}
+		if reason := disagreement(withoutSettings(e.Record), withoutSettings(decided[i].Record)); reason != "" {
+			return newDifference(scene, e.Record, decided[i].Record, reason)
+		}
+		for _, event := range e.Record.Events {
+			scene.Apply(event)
+		}
+	}
+	if len(decided) == len(recorded) {
+		return nil
+	}
+	d := newDifference(scene, nil, decided[len(recorded)].Record, "a timer falls due")
+	d.Recorded.Rules = recorded[len(recorded)-1].Record.Rules
+	return d
+}
+
+func withoutSettings(r *domain.Record) *domain.Record {
+	bare := *r
+	bare.Events = slices.Clone(r.Events)
+	for i, e := range bare.Events {
+		switch e := e.(type) {
+		case domain.LobbyCreated:
+			e.Settings = domain.Settings{}
+			bare.Events[i] = e
+		case domain.SettingsChanged:
+			bare.Events[i] = domain.SettingsChanged{}
+		}
+	}
+	return &bare
+}
