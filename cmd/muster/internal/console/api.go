@@ -32,6 +32,7 @@ type limits struct {
 var defaultLimits = limits{bytes: 64 << 20, files: 8, lobbies: 16, pageEntries: 5000}
 
 type api struct {
+	http.Handler
 	client    *client.Client
 	now       func() time.Time
 	limits    limits
@@ -44,7 +45,7 @@ type api struct {
 // who is asking. Its routes belong to the pages, and may change with them.
 func API(c *client.Client) http.Handler { return newAPI(c, time.Now, defaultLimits) }
 
-func newAPI(c *client.Client, now func() time.Time, l limits) http.Handler {
+func newAPI(c *client.Client, now func() time.Time, l limits) *api {
 	a := &api{
 		client: c, now: now, limits: l, uploads: make(chan struct{}, 2),
 		files: newCache[string, *file](l.files, l.bytes), histories: newCache[source, *history](l.lobbies, l.bytes),
@@ -55,7 +56,8 @@ func newAPI(c *client.Client, now func() time.Time, l limits) http.Handler {
 	mux.Handle("GET /console/api/commands", route(commands))
 	mux.Handle("POST /console/api/files", route(a.upload))
 	mux.Handle("GET /console/api/files/{file}", route(a.describeFile))
-	return mux
+	a.Handler = mux
+	return a
 }
 
 // route answers with a struct's fields beside "ok", or with the protocol's error.

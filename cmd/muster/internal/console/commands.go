@@ -30,7 +30,8 @@ var examples = map[string]string{
 	"team": `1`, "teams": `[0,1]`, "create.teams": `[{"name":"Red"},{"name":"Blue"}]`, "assignments": `{"ana":1}`, "tag": `"Team.Green"`,
 	"role": `"spectator"`, "connection": `"c-1"`, "reserve": `"90s"`, "password": `"sesame"`, "party": `"friends"`,
 	"preset": `"team_deathmatch"`, "settings": `{"countdown":"10s"}`, "attributes": `{"region":"eu"}`, "map": `"harbor"`,
-	"catalog": `"default"`, "character": `"warden"`, "catalog_index": `1`, "cosmetics": `{"skin_base":"red"}`,
+	"catalog": `"default"`, "character": `"warden"`, "catalog_index": `1`, "asset_id": `"CharacterDef:Warden"`,
+	"cosmetics":     `{"skin_base":"red"}`,
 	"equipped_json": `{"equipped":[{"slot":"character","catalog_index":1}]}`, "picked_at": `1`,
 	"ready": `false`, "valid": `false`, "id": `"once"`, "expect_revision": `1`,
 }

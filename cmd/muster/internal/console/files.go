@@ -121,7 +121,7 @@ func (a *api) historyInFile(from source) (*history, error) {
 	if lobby == nil {
 		return nil, refuse(domain.CodeLobbyNotFound, "the file has no lobby %s", from.lobby)
 	}
-	h := &history{}
+	h := newHistory()
 	for _, record := range lobby.records {
 		if err := h.add(record); err != nil {
 			return nil, err

@@ -32,6 +32,11 @@ type history struct {
 	records  []*domain.Record // revision n is at index n-1
 	timeline timeline
 	cursors  cursors
+	moments  *cache[momentKey, moment]
+}
+
+func newHistory() *history {
+	return &history{moments: newCache[momentKey, moment](momentsKept, momentsBytes)}
 }
 
 // add takes the lobby's next record.
@@ -64,11 +69,11 @@ func (a *api) history(ctx context.Context, from source, wanted int) (*history, e
 	case from.file != "":
 		return a.historyInFile(from)
 	case !known:
-		h = &history{}
+		h = newHistory()
 	}
 	err := a.fetch(ctx, from, h)
 	if errors.Is(err, errAnotherLobby) {
-		h = &history{}
+		h = newHistory()
 		err = a.fetch(ctx, from, h)
 	}
 	if refusal, ok := errors.AsType[*domain.Refusal](err); ok && refusal.Code == domain.CodeLobbyNotFound {

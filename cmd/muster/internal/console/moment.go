@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"time"
@@ -13,8 +14,18 @@ import (
 	"github.com/muster/muster/replay"
 )
 
-// changesShown is for each view. One join to a full lobby changes every viewer's queue.
-const changesShown = 40
+const (
+	// changesShown is for each view. One join to a full lobby changes every viewer's queue.
+	changesShown = 40
+	stepsBack    = 24
+	momentsKept  = 4 * stepsBack
+	momentsBytes = 4 << 20
+)
+
+type momentKey struct {
+	revision int
+	player   domain.PlayerID
+}
 
 // moment is all that a page shows of a lobby at one revision.
 type moment struct {
@@ -64,24 +75,57 @@ func (a *api) moment(r *http.Request) (any, error) {
 	} else if at == 0 {
 		at = last
 	}
-	c, err := h.cursors.seek(r.Context(), h.records[:at])
-	if err != nil {
-		return nil, err
+	player := domain.PlayerID(r.URL.Query().Get("player"))
+	if !r.URL.Query().Has("live") {
+		return h.past(r.Context(), at, player)
 	}
-	record := h.records[at-1]
-	asOf := record.At
-	if r.URL.Query().Has("live") {
-		asOf = a.now()
-		if at < last && h.records[at].At.Before(asOf) {
-			asOf = h.records[at].At
+	asOf := a.now()
+	if at < last && h.records[at].At.Before(asOf) {
+		asOf = h.records[at].At
+	}
+	return h.picture(r.Context(), at, player, asOf)
+}
+
+// past returns the moment as of its own record. A step back costs a fold from the first record, so a page that
+// has begun to step back has the moments before this one kept for it on the way.
+func (h *history) past(ctx context.Context, at int, player domain.PlayerID) (moment, error) {
+	if m, kept := h.moments.get(momentKey{at, player}); kept {
+		return m, nil
+	}
+	first := at
+	if _, steppingBack := h.moments.get(momentKey{at + 1, player}); steppingBack {
+		first = max(1, at+1-stepsBack)
+	}
+	for revision := first; ; revision++ {
+		m, err := h.picture(ctx, revision, player, h.records[revision-1].At)
+		if err != nil {
+			return moment{}, err
+		}
+		if h.moments.put(momentKey{revision, player}, m, m.size()); revision == at {
+			return m, nil
 		}
 	}
-	return picture(c, record, domain.PlayerID(r.URL.Query().Get("player")), asOf)
+}
+
+// size is a rough count of bytes.
+func (m *moment) size() int {
+	size := len(m.Record)
+	for _, view := range m.Views {
+		size += len(view)
+	}
+	for _, row := range m.Gates.Rows {
+		size += len(row)
+	}
+	return size
 }
 
 // picture shares no memory that the cursor will change.
-func picture(c *cursor, record *domain.Record, player domain.PlayerID, asOf time.Time) (moment, error) {
-	views := c.playback.Views()
+func (h *history) picture(ctx context.Context, at int, player domain.PlayerID, asOf time.Time) (moment, error) {
+	c, err := h.cursors.seek(ctx, h.records[:at])
+	if err != nil {
+		return moment{}, err
+	}
+	record, views := h.records[at-1], c.playback.Views()
 	m := moment{
 		Revision: record.Revision, Views: map[string]jsontext.Value{}, Gates: gatesOf(views),
 		Story: c.story, Diff: byView(c.changes), Why: c.playback.Why("", asOf),
@@ -100,7 +144,7 @@ func picture(c *cursor, record *domain.Record, player domain.PlayerID, asOf time
 		m.Views[name] = view
 	}
 	text := jsontext.Value(jsonout.Value(nil, record))
-	err := text.Indent(jsontext.WithIndent("  "))
+	err = text.Indent(jsontext.WithIndent("  "))
 	m.Record = string(text)
 	return m, err
 }

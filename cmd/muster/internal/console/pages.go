@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"strings"
 	"time"
 )
 
@@ -38,7 +37,7 @@ func Pages() http.Handler {
 }
 
 func serveFile(w http.ResponseWriter, r *http.Request, name string) {
-	data, err := web.ReadFile("web" + strings.TrimSuffix(name, "/"))
+	data, err := web.ReadFile("web" + name)
 	if err != nil {
 		http.NotFound(w, r)
 		return

@@ -44,7 +44,7 @@ func (t *timeline) add(r *domain.Record) error {
 		return err
 	}
 	views := t.playback.Views()
-	e := entry{Revision: r.Revision, At: r.At, Text: m.Story().Command, Phase: views.Listing().Phase, Player: r.Command.Player}
+	e := entry{Revision: r.Revision, At: r.At, Text: commandText(r), Phase: views.Listing().Phase, Player: r.Command.Player}
 	if r.Error != nil {
 		e.Refused = r.Error.Code
 	}
@@ -54,6 +54,11 @@ func (t *timeline) add(r *domain.Record) error {
 	}
 	t.entries = append(t.entries, e)
 	return nil
+}
+
+// commandText tells the command alone: the sentences for what it did cost far more, and wait for a moment.
+func commandText(r *domain.Record) string {
+	return replay.Moment{Record: &domain.Record{Command: r.Command}}.Story().Command
 }
 
 func lanesOf(roster projections.Roster) []lane {
