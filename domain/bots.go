@@ -62,7 +62,7 @@ type FillBots struct{}
 
 func (FillBots) decide(d *decision) error {
 	id, n := d.freeBotID(1)
-	for (AddBot{Player: id}).decide(d) == nil {
+	for len(d.players) < maxPlayers && (AddBot{Player: id}).decide(d) == nil {
 		id, n = d.freeBotID(n + 1)
 	}
 	return d.needNoCountdown()

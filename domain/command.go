@@ -56,7 +56,7 @@ var commandKinds = []commandKind{
 	command[CancelCountdown]("cancel_countdown", byHost, steady),
 	command[Spawn]("spawn", bySelf, steady),
 	command[EndMatch]("end_match", byServer, steady),
-	command[Travel]("travel", byHost, steady),
+	command[Travel]("travel", byHost, grows),
 	command[SwitchTeam]("switch_team", bySelf, steady),
 	command[AssignTeam]("assign_team", byHost, steady),
 	command[SwapPlayers]("swap_players", byHost, steady),

@@ -78,7 +78,7 @@ func cleanName(text, fallback string) string {
 		return r
 	}, text))
 	if utf8.RuneCountInString(text) > maxNameRunes {
-		text = strings.TrimSpace(string([]rune(text)[:maxNameRunes]))
+		text = string([]rune(text)[:maxNameRunes])
 	}
 	if text == "" {
 		return fallback

@@ -94,7 +94,7 @@ func (c Create) settings() (Settings, error) {
 		return s, err
 	}
 	named := len(c.Teams)
-	if named > 0 {
+	if named > 0 && s.InitialTeams > 0 && s.InitialTeams <= maxTeams { // One that is out of range is still refused.
 		s.InitialTeams = 0
 	}
 	if s.MaxTeams == 0 && c.Settings["max_teams"] == nil {

@@ -44,6 +44,7 @@ type member struct {
 	heldUntil  time.Time
 	grace      Duration
 	size       int // the most that the member's own text adds to the roster
+	idSize     int // the most that their id adds to an event
 
 	bot, connected, reserved, headless, ready, spawned bool
 }

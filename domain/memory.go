@@ -1,6 +1,9 @@
 package domain
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // memory is the team that an absent player returns to.
 type memory struct {
@@ -8,10 +11,9 @@ type memory struct {
 	team   int
 }
 
-// assign keeps the assignments, whose order plays no part in any decision.
 func (l *Lobby) assign(assignments map[PlayerID]int) {
-	for player, index := range assignments {
-		l.assigned = append(l.assigned, memory{player: player, team: index})
+	for _, player := range slices.Sorted(maps.Keys(assignments)) {
+		l.assigned = append(l.assigned, memory{player: player, team: assignments[player]})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/strictjson"
 )
 
@@ -122,6 +123,10 @@ func (d *decision) resolve(c PickCharacter) (CharacterPicked, error) {
 		return CharacterPicked{}, refuse(CodeCatalogUnavailable, "this lobby has no catalog, so a pick must name its character")
 	case d.env.Catalog == nil:
 		return CharacterPicked{}, refuse(CodeCatalogUnavailable, "version %s of the catalog %s is not loaded", d.catalog.Version, d.catalog.Name)
+	}
+	if c.EquippedJSON != nil {
+		// A refusal gives the loadout's length, so it is read as the record keeps it, without the sender's spacing.
+		c.EquippedJSON = jsonout.Value(nil, c.EquippedJSON)
 	}
 	found, err := d.env.Catalog.Resolve(catalog.Query{
 		Character: c.Character, Index: c.CatalogIndex, AssetID: c.AssetID, Loadout: c.EquippedJSON, Items: c.Items,

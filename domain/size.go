@@ -16,7 +16,7 @@ func (d *decision) checkSize() error {
 	for _, part := range []struct {
 		name string
 		size int
-	}{{"roster", d.rosterSize()}, {"lobby view", d.lobbySize()}, {"record", d.recordSize()}} {
+	}{{"roster", d.rosterSize()}, {"lobby view", d.lobbySize()}, {"record", d.recordSize()}, {"match's first record", d.startSize()}} {
 		if part.size+messageOverhead > maxMessageBytes {
 			return refuse(CodeTooLarge, "this would make the %s larger than the limit of 768 KiB", part.name)
 		}
@@ -65,7 +65,7 @@ func (d *decision) recordSize() int {
 			size += e.size() + listSize(e.Preload)
 		case MatchStarted:
 			for _, m := range d.players {
-				if size += eventOverhead + jsonout.Size(m.id); m.pick != nil {
+				if size += eventOverhead + m.idSize; m.pick != nil {
 					size += m.pick.size
 				}
 			}
@@ -74,9 +74,26 @@ func (d *decision) recordSize() int {
 	return size
 }
 
+// startSize bounds the record in which a match would start, with the events that lead up to it. A timer or a ready
+// may write that record, and neither can be refused for what others have picked.
+func (d *decision) startSize() int {
+	size := 0
+	if d.mapName != nil {
+		size = jsonout.Size(*d.mapName)
+	}
+	size = maxCommandBytes + max(size, listSize(d.settings.Playlist))
+	for _, m := range d.players {
+		if size += 2*eventOverhead + 3*m.idSize; m.pick != nil {
+			size += m.pick.size
+		}
+	}
+	return size
+}
+
 // measure counts the id twice: the member's team lists it too.
 func (m *member) measure() {
-	m.size = 2*jsonout.Size(m.id) + jsonout.Size(m.name) + jsonout.Size(m.connection) + jsonout.Size(m.party) + mapSize(m.attributes)
+	m.idSize = jsonout.Size(m.id)
+	m.size = 2*m.idSize + jsonout.Size(m.name) + jsonout.Size(m.connection) + jsonout.Size(m.party) + mapSize(m.attributes)
 }
 
 func (e CharacterPicked) size() int {

@@ -162,7 +162,7 @@ func (Rebalance) decide(d *decision) error {
 			break
 		}
 		from, to := d.largestTeam(), d.smallestTeam()
-		if from.size-to.size <= d.settings.MaxImbalance {
+		if from == to || from.size-to.size <= d.settings.MaxImbalance {
 			break
 		}
 		d.move(d.firstToMove(from), to.index)

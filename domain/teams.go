@@ -46,6 +46,9 @@ func (d *decision) team(ref TeamRef) (*team, error) {
 	if !ref.byIndex {
 		t = d.teamCalled(ref.text)
 	}
+	if !ref.byIndex && t == nil { // The text that a team was created with names it, even if that was cleaned or cut.
+		t = d.teamCalled(cleanName(ref.text, ""))
+	}
 	if index, err := strconv.Atoi(ref.String()); t == nil && err == nil {
 		t = d.teamAt(index)
 	}
@@ -75,7 +78,11 @@ func bySize(a, b *team) int { return cmp.Compare(a.size, b.size) }
 func (l *Lobby) largestTeam() *team  { return slices.MaxFunc(l.teams, bySize) }
 func (l *Lobby) smallestTeam() *team { return slices.MinFunc(l.teams, bySize) }
 
+// setTeam keeps each team's tallies true to its members, even for a damaged record that names no team or no player.
 func (l *Lobby) setTeam(m *member, index int) {
+	if l.teamAt(index) == nil || m.role == RoleSpectator {
+		index = NoTeam
+	}
 	tally := func(t *team, n int) {
 		if t == nil {
 			return
@@ -187,6 +194,11 @@ type TeamDeleted struct {
 }
 
 func (e TeamDeleted) apply(l *Lobby) {
+	for _, m := range l.players {
+		if m.team == e.Team { // Only in a damaged record.
+			m.team = NoTeam
+		}
+	}
 	l.teams = slices.DeleteFunc(l.teams, func(t *team) bool { return t.index == e.Team })
 	l.forget(func(known memory) bool { return known.team == e.Team })
 }

@@ -1,0 +1,169 @@
+package domain_test
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/randomplay"
+	"github.com/muster/muster/projections"
+)
+
+// TestMain seeds the properties. The flags -rapid.seed and -rapid.checks try other games.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // Rapid declares these flags.
+	_ = flag.Set("rapid.nofailfile", "true")
+	os.Exit(m.Run())
+}
+
+// failing lets a game fail through rapid, which then shrinks it.
+type failing struct {
+	testing.TB
+	rapid *rapid.T
+}
+
+func (f failing) Fatal(args ...any)                 { f.rapid.Fatal(args...) }
+func (f failing) Fatalf(format string, args ...any) { f.rapid.Fatalf(format, args...) }
+
+// audit follows a live lobby with one that is rebuilt from its JSON records, and one that decides them again.
+type audit struct {
+	*game
+	rebuilt, decided *game
+	seen             map[string]bool
+}
+
+func TestRandomGamesKeepEveryInvariant(t *testing.T) {
+	characters, seen := arena(t), map[string]bool{}
+	rapid.Check(t, func(rt *rapid.T) {
+		tb := failing{TB: t, rapid: rt}
+		a := audit{game: play(tb), rebuilt: play(tb), decided: play(tb), seen: seen}
+		if rapid.Bool().Draw(rt, "catalog") {
+			a.env.Catalog = characters
+		}
+		a.env.Lifetime = rapid.SampledFrom([]time.Duration{168 * time.Hour, 3 * time.Minute}).Draw(rt, "lifetime")
+		random := randomplay.New(rapid.Uint64().Draw(rt, "seed"))
+		if answer := a.command(random.Create()); answer.Code != "" {
+			rt.Fatalf("the create got %v", answer.Refusal)
+		}
+		for i := range 150 - rapid.IntRange(0, 150).Draw(rt, "commands left out") {
+			if a.env.Now = a.env.Now.Add(random.Pause()); i%37 == 36 {
+				a.env.Resumed = a.env.Now
+			}
+			a.timers()
+			if a.command(random.Next()).Code == domain.CodeLobbyClosed {
+				break
+			}
+			random.Saw(uint64(len(a.records)))
+		}
+	})
+	wanted := []string{"tick grace", "tick deadline", "tick start", "tick idle", "tick expiry"}
+	for _, c := range domain.Commands() {
+		wanted = append(wanted, domain.CommandType(c)+" ")
+	}
+	for _, e := range domain.KnownEvents() {
+		wanted = append(wanted, domain.EventType(e))
+	}
+	for _, name := range wanted {
+		if !seen[name] && !t.Failed() {
+			t.Errorf("no game had %s", strings.TrimSpace(name))
+		}
+	}
+}
+
+func (a *audit) timers() {
+	for {
+		due, live := a.lobby.NextTimer(a.env.Resumed)
+		if !live || due.After(a.env.Now) {
+			return
+		}
+		env := a.env
+		a.env.Now = due // Only timers that tie fire together, so nearly every revision is compared.
+		for _, record := range a.step(nil).Records {
+			a.follow(record)
+		}
+		a.env = env
+		a.compare()
+	}
+}
+
+func (a *audit) command(command []byte) answer {
+	before := state(a.lobby, append(bookkeeping, "idleSince")...)
+	answer := a.sendJSON(command)
+	switch {
+	case answer.Code == domain.CodeInvalidCommand:
+		a.t.Fatalf("%s is malformed: %s", command, answer.Message)
+	case answer.Code != "" && !bytes.Equal(before, state(a.lobby, append(bookkeeping, "idleSince")...)):
+		a.t.Fatalf("%s was refused with %s, and changed the lobby", command, answer.Code)
+	case answer.record == nil:
+		return answer
+	}
+	a.follow(answer.record)
+	a.compare()
+	a.timers()
+	if again := a.rebuilt.sendJSON(command); !again.repeat || again.record.Revision != answer.record.Revision || again.Refusal != answer.Refusal {
+		a.t.Fatalf("%s got %+v, and then %+v", command, answer, again)
+	}
+	return answer
+}
+
+func (a *audit) follow(record *domain.Record) {
+	written, read := encode(a.t, record), stored(a.t, record)
+	if again := encode(a.t, read); !bytes.Equal(written, again) || bytes.Contains(written, []byte(randomplay.Password)) {
+		a.t.Fatalf("the record\n%s\nhas a password, or reads back as\n%s", written, again)
+	}
+	if err := a.rebuilt.lobby.Apply(read); err != nil {
+		a.t.Fatal(err)
+	}
+	a.rebuilt.records = append(a.rebuilt.records, read)
+	a.rebuilt.views.Apply(read)
+	if broken := brokenInvariant(&a.rebuilt.views); broken != "" {
+		a.t.Fatalf("%s after\n%s\nwith the roster\n%s", broken, written, a.rebuilt.view(projections.ViewRoster, ""))
+	}
+	if again := encode(a.t, a.decideAgain(read)); !bytes.Equal(written, again) {
+		a.t.Fatalf("the record\n%s\nis decided again as\n%s", written, again)
+	}
+	if record.Error == nil {
+		a.seen[record.Command.Type+" "+record.Command.Timer] = true
+	}
+	for _, e := range record.Events {
+		a.seen[domain.EventType(e)] = true
+	}
+}
+
+// decideAgain may fire later timers too, whose records then wait their turn.
+func (a *audit) decideAgain(r *domain.Record) *domain.Record {
+	if int(r.Revision) > len(a.decided.records) {
+		a.decided.env = r.Env()
+		a.decided.env.Catalog = a.env.Catalog
+		if req, err := r.Command.Request(); err == nil {
+			a.decided.step(&req)
+		} else {
+			a.decided.step(nil)
+		}
+	}
+	if int(r.Revision) > len(a.decided.records) {
+		a.t.Fatalf("deciding %s again stores nothing", encode(a.t, r))
+	}
+	return a.decided.records[r.Revision-1]
+}
+
+func (a *audit) compare() {
+	if live, rebuilt := state(a.lobby, "ids"), state(a.rebuilt.lobby, "ids"); !bytes.Equal(live, rebuilt) {
+		a.t.Fatalf("the live lobby is%s\nand the rebuilt one%s", live, rebuilt)
+	}
+	viewer := append(a.views.Viewers(), "")[0]
+	for _, name := range projections.Names() {
+		if name == projections.ViewNotifications && viewer == "" {
+			continue
+		}
+		if live, rebuilt := a.view(name, viewer), a.rebuilt.view(name, viewer); !bytes.Equal(live, rebuilt) {
+			a.t.Fatalf("the live view is\n%s\nand the rebuilt one\n%s", live, rebuilt)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package domain_test
+
+import (
+	"bytes"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/muster/muster/domain"
+)
+
+// refusalStories has commands for each code. The last gets the code, and those before it are accepted.
+var refusalStories = map[domain.Code][]string{
+	"invalid_command":         {`create`, `join`},
+	"too_large":               {`create`, `join ana "name":"` + strings.Repeat("x", 64<<10) + `"`},
+	"lobby_not_found":         {`join ana`},
+	"lobby_closed":            {`create`, `close`, `join ana`},
+	"id_reused":               {`create`, `join ana "id":"1"`, `join bo "id":"1"`},
+	"revision_conflict":       {`create`, `join ana`, `join bo "expect_revision":1`},
+	"not_allowed":             {`create`, `join ana "by":"bo"`},
+	"not_a_member":            {`create`, `leave ana`},
+	"not_a_player":            {`create`, `join eve "role":"spectator"`, `spawn eve`},
+	"lobby_exists":            {`create`, `create`},
+	"invalid_settings":        {`create`, `update_settings "settings":{"countdown":"11m"}`},
+	"countdown_active":        {`create`, `join ana`, `start`, `fill_bots`},
+	"match_in_progress":       {`create "settings":{"countdown":0}`, `join ana`, `start`, `start`},
+	"locked_for_shutdown":     {`create`, `lock_for_shutdown`, `join eve "role":"spectator"`},
+	"not_enough_players":      {`create`, `add_bot`, `join ana "reserve":60`, `start`},
+	"no_countdown":            {`create`, `cancel_countdown`},
+	"not_started":             {`create`, `end_match`},
+	"player_exists":           {`create`, `add_bot`, `join bot-1`},
+	"banned":                  {`create`, `join ana`, `kick ana "ban":true`, `join ana "reserve":60`},
+	"wrong_password":          {`create "password":"a"`, `join ana "password":"A"`},
+	"lobby_full":              {`create "settings":{"max_spectators":0}`, `join eve "role":"spectator"`},
+	"not_invited":             {`create "settings":{"reserved_only":true}`, `join ana`},
+	"not_eligible":            {`create`, `add_bot`, `transfer_host bot-1`},
+	"not_connected":           {`create`, `join ana`, `disconnect ana`, `ready ana`},
+	"no_ui":                   {`create`, `add_bot`, `ui_reset bot-1`},
+	"stale_epoch":             {`create`, `join ana`, `ui_ready ana "epoch":1`},
+	"unknown_team":            {`create`, `delete_team "team":2`},
+	"team_full":               {`create "settings":{"max_team_size":1}`, `join ana`, `join_party "players":[{"player":"bo"},{"player":"cy"}]`},
+	"switching_disabled":      {`create "settings":{"switching":"never"}`, `join ana`, `switch_team ana "team":1`},
+	"would_unbalance":         {`create`, `join ana`, `join bo`, `switch_team ana "team":1`},
+	"too_many_teams":          {`create`, `create_team`},
+	"team_exists":             {`create "settings":{"max_teams":3}`, `create_team "tag":"TEAM.1"`},
+	"catalog_unavailable":     {`create "catalog":"other"`},
+	"invalid_loadout":         {`create`, `join ana`, `pick_character ana "equipped_json":"["`},
+	"no_character_in_loadout": {`create`, `join ana`, `pick_character ana "equipped_json":{"equipped":[]}`},
+	"unknown_character":       {`create`, `join ana`, `pick_character ana "catalog_index":99`},
+	"unknown_item":            {`create`, `join ana`, `pick_character ana "character":"viper","items":["jetpack"]`},
+	"item_not_allowed":        {`create`, `join ana`, `pick_character ana "character":"viper","items":["tower_shield"]`},
+	"stale_selection":         {`create`, `join ana`, `verify_selection ana "picked_at":2`},
+	"character_taken": {
+		`create "settings":{"unique_characters":"lobby"}`, `join ana`, `join bo`,
+		`pick_character ana "character":"viper"`, `pick_character bo "character":"VIPER"`,
+	},
+}
+
+// notFromALobby has the codes of the service, the views and the catalog calls.
+var notFromALobby = []domain.Code{
+	"unknown_view", "overloaded", "storage_full", "unavailable", "unauthorized", "invalid_catalog", "unknown_ability",
+}
+
+// storesNothing has the codes whose story leaves no record.
+var storesNothing = []domain.Code{"invalid_command", "too_large", "lobby_not_found", "lobby_closed", "id_reused", "catalog_unavailable"}
+
+func declaredCodes(t *testing.T) []domain.Code {
+	t.Helper()
+	source, err := os.ReadFile("refusal.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var codes []domain.Code
+	for _, match := range regexp.MustCompile(`Code\s+= "(\w+)"`).FindAllSubmatch(source, -1) {
+		codes = append(codes, domain.Code(match[1]))
+	}
+	if len(codes) < len(refusalStories) {
+		t.Fatalf("refusal.go declares only %d codes", len(codes))
+	}
+	return codes
+}
+
+func TestEveryCodeHasAStoryThatChangesNothing(t *testing.T) {
+	for _, code := range declaredCodes(t) {
+		if slices.Contains(notFromALobby, code) {
+			continue
+		}
+		t.Run(string(code), func(t *testing.T) {
+			story := refusalStories[code]
+			if story == nil {
+				t.Fatal("no story gets this code")
+			}
+			g := play(t)
+			if code != domain.CodeCatalogUnavailable {
+				g.env.Catalog = arena(t)
+			}
+			g.must(story[:len(story)-1]...)
+			before, records := state(g.lobby, bookkeeping...), len(g.records)
+			if a := g.want(story[len(story)-1], code); a.Message == "" {
+				t.Error("the refusal has no message")
+			}
+			if !bytes.Equal(before, state(g.lobby, bookkeeping...)) {
+				t.Error("the refusal changed the lobby")
+			}
+			if kept := len(g.records) > records; kept == slices.Contains(storesNothing, code) {
+				t.Errorf("stored a record: %v", kept)
+			}
+		})
+	}
+}
+
+func TestACreateSucceedsOnceItsCatalogIsLoaded(t *testing.T) {
+	g := play(t)
+	const create = `create "id":"1","catalog":"arena"`
+	g.want(create, domain.CodeCatalogUnavailable)
+	g.env.Catalog = arena(t)
+	g.must(create)
+	if got, want := *g.lobby.Catalog(), (domain.CatalogRef{Name: "arena", Version: g.env.Catalog.Version()}); got != want {
+		t.Errorf("the lobby has the catalog %v, not %v", got, want)
+	}
+}
+
+func TestALoadoutsRefusalNeverQuotesIt(t *testing.T) {
+	g := play(t)
+	g.env.Catalog = arena(t)
+	g.must(`create`, `join ana`)
+	for _, loadout := range []string{`"{\"equipped\": SECRET"`, `{"equipped":[{"slot":"SECRET","catalog_index":100}]}`, `{"equipped":"SECRET"}`} {
+		if a := g.send(`pick_character ana "equipped_json":` + loadout); a.Code == "" || strings.Contains(a.Message, "SECRET") {
+			t.Errorf("%s: got %q (%s)", loadout, a.Code, a.Message)
+		}
+	}
+}
