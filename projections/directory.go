@@ -18,9 +18,11 @@ type Listing struct {
 	Bots       int `json:"bots"`
 	MaxPlayers int `json:"max_players"`
 	// FreeSeats is how many more humans fit. A bot's seat counts, since bots give way.
-	FreeSeats   int  `json:"free_seats"`
-	Spectators  int  `json:"spectators"`
-	HasPassword bool `json:"has_password"`
+	FreeSeats int `json:"free_seats"`
+	// LargestParty is how many more humans fit on one team.
+	LargestParty int  `json:"largest_party"`
+	Spectators   int  `json:"spectators"`
+	HasPassword  bool `json:"has_password"`
 	// Joinable says that the lobby is open and has a seat for anyone, with no password or reservation.
 	Joinable   bool              `json:"joinable"`
 	Map        *string           `json:"map"`
@@ -39,5 +41,27 @@ func (v *Views) Listing() Listing {
 	l.Bots = l.Players - len(v.analytics.humans)
 	l.FreeSeats = l.MaxPlayers - l.Players + l.Bots
 	l.Joinable = l.Phase == domain.PhaseOpen && l.FreeSeats > 0 && !l.HasPassword && !settings.ReservedOnly && !v.countdown.locked
+	l.LargestParty = min(l.FreeSeats, v.largestTeamRoom())
 	return l
+}
+
+func (v *Views) largestTeamRoom() int {
+	settings, f := &v.lobby.Settings, &v.roster
+	switch {
+	case settings.MaxTeamSize == 0 || !settings.AutoAssign:
+		return settings.MaxPlayers
+	case len(f.teams) < settings.MaxTeams:
+		return settings.MaxTeamSize
+	}
+	humans := make([]int, len(f.teams))
+	for _, s := range f.players {
+		if i, found := f.teamPosition(s.team); found && !s.bot {
+			humans[i]++
+		}
+	}
+	room := 0
+	for _, n := range humans {
+		room = max(room, settings.MaxTeamSize-n)
+	}
+	return room
 }

@@ -158,6 +158,12 @@ func setNumber(into reflect.Value, value jsontext.Value) error {
 }
 
 func setList(into reflect.Value, value jsontext.Value) error {
+	if into.Type().Elem().Kind() == reflect.Uint8 {
+		if json.Unmarshal(value, into.Addr().Interface()) != nil {
+			return errors.New("must be a string of base64")
+		}
+		return nil
+	}
 	if value[0] != '[' {
 		return errors.New("must be a list")
 	}
