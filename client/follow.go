@@ -98,11 +98,11 @@ func (f *follower) subjects() (map[string]string, error) {
 // begin delivers the present views, and settles where records start.
 func (f *follower) begin(ctx context.Context, tick <-chan time.Time) error {
 	fromNow := f.options.After == ""
-	err := f.refresh(ctx, false)
+	err := f.refresh(ctx)
 	for f.options.Wait && codeOf(err) == domain.CodeLobbyNotFound {
 		f.begun, fromNow = true, false
 		if _, err = f.inbox.wait(ctx, tick); err == nil {
-			err = f.refresh(ctx, false)
+			err = f.refresh(ctx)
 		}
 	}
 	if err != nil {
@@ -125,11 +125,11 @@ func (f *follower) step(ctx context.Context, tick <-chan time.Time) error {
 	default:
 	}
 	if f.doubtful && f.answers == nil {
-		return f.refresh(ctx, false)
+		return f.refresh(ctx)
 	}
 	switch l, overflowed := f.inbox.take(); {
 	case overflowed:
-		return f.refresh(ctx, true) // An earlier refresh's mark may be lost too.
+		return f.refresh(ctx) // An earlier refresh's mark may be lost too.
 	case l != nil:
 		return f.read(ctx, l)
 	}
@@ -160,7 +160,7 @@ func (f *follower) read(ctx context.Context, l *letter) error {
 }
 
 // refresh asks for the lobby's present state. The lobby view comes first, so that if it is closed the rest are final.
-func (f *follower) refresh(ctx context.Context, afterGap bool) error {
+func (f *follower) refresh(ctx context.Context) error {
 	found := &answers{}
 	others := slices.DeleteFunc(slices.Clone(f.options.Views), func(name string) bool { return name == projections.ViewLobby })
 	for _, name := range append([]string{projections.ViewLobby}, others...) {
@@ -175,11 +175,12 @@ func (f *follower) refresh(ctx context.Context, afterGap bool) error {
 		found.views = append(found.views, view)
 		found.head, found.closed = max(found.head, view.revision), found.closed || view.closed
 	}
-	if err := f.askNotifications(ctx, afterGap); err != nil {
+	if err := f.askNotifications(ctx); err != nil {
 		return err
 	}
 	f.answers, f.doubtful = found, false
-	f.inbox.markAnswered()
+	f.inbox.settle()
+	f.inbox.add(&letter{kind: markAnswered})
 	return nil
 }
 

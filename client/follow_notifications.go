@@ -16,8 +16,6 @@ type notices struct {
 	// queue is the last answer about it, given at the revision askedAt. Released holds what is yet to be delivered.
 	queue   projections.Notifications
 	askedAt domain.Revision
-	// afterGap says that records before the answer were lost, so only it can tell who has left.
-	afterGap bool
 }
 
 func placeOf(n projections.Notification) place { return place{revision: n.Revision, seq: n.Seq} }
@@ -34,13 +32,13 @@ func (s *notices) forget(record *recordSummary, viewer domain.PlayerID) {
 	}
 }
 
-// voids reports whether the last answer shows a published notification to be out of date.
-func (s *notices) voids(n projections.Notification) bool {
-	return n.Revision <= s.askedAt && (n.Epoch < s.queue.Epoch || s.afterGap && !slices.Contains(s.queue.ReadyFor, n.Player))
+// lacks reports whether the last answer, which is later than n, has no place for it.
+func (s *notices) lacks(n projections.Notification) bool {
+	return n.Epoch < s.queue.Epoch || !slices.Contains(s.queue.ReadyFor, n.Player)
 }
 
 // askNotifications finds out what has been released since the last delivery.
-func (f *follower) askNotifications(ctx context.Context, afterGap bool) error {
+func (f *follower) askNotifications(ctx context.Context) error {
 	if f.options.Viewer == "" {
 		return nil
 	}
@@ -52,7 +50,18 @@ func (f *follower) askNotifications(ctx context.Context, afterGap bool) error {
 	if err != nil && codeOf(err) != domain.CodeNotAMember {
 		return err
 	}
-	f.notices.queue, f.notices.askedAt, f.notices.afterGap = answer.View, answer.Revision, afterGap
+	f.notices.queue, f.notices.askedAt = answer.View, answer.Revision
+	return nil
+}
+
+// coverGap makes sure of an answer from no earlier than a revision at which something was lost. 0 means none.
+func (f *follower) coverGap(ctx context.Context, lost domain.Revision) error {
+	if lost > f.notices.askedAt {
+		if err := f.askNotifications(ctx); err != nil {
+			return err
+		}
+		f.notices.askedAt = max(f.notices.askedAt, lost) // The answer has no revision if the viewer has left.
+	}
 	return nil
 }
 
@@ -61,16 +70,19 @@ func (f *follower) readNotification(ctx context.Context, data []byte) error {
 	if decode(data, &n) != nil || !f.at.notification.before(placeOf(n)) {
 		return nil
 	}
-	if n.Seq != f.notices.seq+1 && n.Revision > f.notices.askedAt {
-		if err := f.askNotifications(ctx, true); err != nil {
-			return err
-		}
-		f.notices.askedAt = max(f.notices.askedAt, n.Revision) // The answer has no revision if the viewer has left.
+	lostRecord := f.lostAhead()
+	lost := lostRecord
+	if n.Seq != f.notices.seq+1 {
+		lost = max(lost, n.Revision)
+	}
+	if err := f.coverGap(ctx, lost); err != nil {
+		return err
 	}
 	if err := f.deliverRecovered(placeOf(n)); err != nil {
 		return err
 	}
-	return f.deliverNotification(n, data, f.notices.voids(n))
+	// If a later record is lost, only the answer can tell whether it was a departure.
+	return f.deliverNotification(n, data, lostRecord > n.Revision && f.notices.lacks(n))
 }
 
 // deliverRecovered delivers what the last answer holds from before a place.

@@ -46,16 +46,28 @@ func (f *follower) readRecord(ctx context.Context, l *letter) error {
 	if revision > f.at.record+1 {
 		// Views and notifications were lost with the records.
 		f.doubtful = true
-		if revision > f.notices.askedAt {
-			if err := f.askNotifications(ctx, true); err != nil {
-				return err
-			}
+		if err := f.coverGap(ctx, revision-1); err != nil {
+			return err
 		}
 		if err := f.fillRecords(ctx, revision-1); err != nil {
 			return err
 		}
 	}
 	return f.deliverRecord(l)
+}
+
+// lostAhead returns the latest revision that is missing among the records that wait in the inbox, or 0.
+func (f *follower) lostAhead() (lost domain.Revision) {
+	ahead, _ := f.inbox.ahead()
+	last := f.at.record
+	for _, l := range ahead {
+		revision := l.record().Revision
+		if revision > last+1 {
+			lost = revision - 1
+		}
+		last = max(last, revision)
+	}
+	return lost
 }
 
 // fillRecords delivers from the history what is missing up to a revision.

@@ -37,6 +37,7 @@ type inbox struct {
 	subs     []*nats.Subscription
 	incoming chan *nats.Msg
 	statuses chan nats.Status
+	settled  chan struct{}
 	stop     chan struct{}
 	pump     sync.WaitGroup
 	// arrived has a value whenever there may be something new to take.
@@ -52,7 +53,7 @@ func openInbox(conn *nats.Conn, kinds map[string]string) (*inbox, error) {
 	in := &inbox{
 		conn: conn, kinds: kinds, incoming: make(chan *nats.Msg, inboxLetters),
 		statuses: conn.StatusChanged(nats.CONNECTED, nats.CLOSED),
-		stop:     make(chan struct{}), arrived: make(chan struct{}, 1),
+		settled:  make(chan struct{}), stop: make(chan struct{}), arrived: make(chan struct{}, 1),
 	}
 	in.pump.Go(in.receive)
 	for subject := range kinds {
@@ -88,7 +89,7 @@ func (in *inbox) receive() {
 			in.add(&letter{kind: markDoubt})
 		case msg := <-in.incoming:
 			if msg == nil {
-				in.add(&letter{kind: markAnswered})
+				in.settled <- struct{}{}
 			} else {
 				in.add(&letter{kind: in.kinds[msg.Subject], data: msg.Data})
 			}
@@ -96,8 +97,11 @@ func (in *inbox) receive() {
 	}
 }
 
-// markAnswered puts that mark behind everything that has arrived.
-func (in *inbox) markAnswered() { in.incoming <- nil }
+// settle returns once every message that the connection has read is a letter.
+func (in *inbox) settle() {
+	in.incoming <- nil
+	<-in.settled
+}
 
 func (in *inbox) add(l *letter) {
 	in.mu.Lock()
@@ -128,6 +132,7 @@ func (in *inbox) take() (l *letter, overflowed bool) {
 
 // ahead returns the records that are waiting, and whether some have been lost.
 func (in *inbox) ahead() (records []*letter, overflowed bool) {
+	in.settle()
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(in.letters), func(l *letter) bool { return l.kind != KindRecord }), in.overflowed
