@@ -1,0 +1,138 @@
+package bus
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/nats-io/nats.go"
+
+	"github.com/muster/muster/bus/internal/catalogs"
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/wire"
+)
+
+const (
+	backupFormat    = 1
+	backupPageBytes = 512 << 10
+)
+
+// backupLine is one line of a backup, which is gzipped JSON lines: a header, each stored message, each key of
+// the catalogs, and an end. The catalogs come last, so that they include every version that a record names.
+type backupLine struct {
+	Format    int             `json:"muster_backup,omitzero"`
+	Retention domain.Duration `json:"retention,omitzero"`
+
+	Lobby  string         `json:"lobby,omitzero"`
+	Record jsontext.Value `json:"record,omitzero"`
+	Secret string         `json:"secret,omitzero"`
+
+	Key string `json:"key,omitzero"`
+	// Data is a key's value, or a lobby's message that is not one line of JSON.
+	Data []byte `json:"data,omitzero"`
+
+	End bool `json:"end,omitzero"`
+}
+
+// Backup writes the namespace's records and catalogs, as they are when it begins, whether or not a service is
+// running. The connection needs the service's rights. A backup holds the verifiers of passwords.
+func Backup(ctx context.Context, nc *nats.Conn, cfg Config, w io.Writer) error {
+	if err := cfg.complete(); err != nil {
+		return err
+	}
+	existing := cfg.store()
+	existing.MustExist = true
+	s, err := store.Open(ctx, nc, existing)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	for cursor := new(""); cursor != nil; {
+		page, err := readBackupPage(ctx, s, *cursor)
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(page.Data); err != nil {
+			return fmt.Errorf("writing the backup: %w", err)
+		}
+		cursor = page.Cursor
+	}
+	return nil
+}
+
+func (s *Service) backupPage(ctx context.Context, r *request) ([]byte, error) {
+	if !strings.HasPrefix(r.inbox, access.AdminInbox+".") {
+		return nil, reply.Refuse(domain.CodeUnauthorized, "a backup goes only to an inbox under %s, which other roles cannot read", access.AdminInbox)
+	}
+	return handle(func(s *Service, ctx context.Context, req wire.PageRequest) (wire.BackupReply, error) {
+		return readBackupPage(ctx, s.store, req.Cursor)
+	})(s, ctx, r)
+}
+
+const catalogCursor = "catalogs:"
+
+// readBackupPage returns one gzip member. Members end to end are a gzip file.
+func readBackupPage(ctx context.Context, s *store.Store, cursor string) (page wire.BackupReply, err error) {
+	var lines []byte
+	add := func(line backupLine) { lines = append(jsonout.Value(lines, line), '\n') }
+	if cursor == "" {
+		add(backupLine{Format: backupFormat, Retention: domain.Duration(s.Streams()[0].Retention())})
+	}
+	if after, atCatalogs := strings.CutPrefix(cursor, catalogCursor); atCatalogs {
+		page.Cursor, err = backUpKey(ctx, s, after, add)
+	} else {
+		page.Cursor, err = backUpRecords(ctx, s, cursor, add)
+	}
+	if err != nil {
+		return page, err
+	}
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	_, _ = zip.Write(lines) // A buffer takes anything.
+	err = zip.Close()
+	page.Data = packed.Bytes()
+	return page, err
+}
+
+func backUpRecords(ctx context.Context, s *store.Store, text string, add func(backupLine)) (*string, error) {
+	cursor, err := openCursor(ctx, s, text)
+	if err != nil {
+		return nil, err
+	}
+	err = cursor.read(ctx, s, backupPageBytes, func(entry store.Entry) {
+		line := backupLine{Lobby: entry.Lobby, Record: entry.Data, Secret: entry.Secret}
+		if line.Record.Kind() != '{' || !line.Record.IsValid() {
+			line.Record, line.Data = nil, entry.Data
+		}
+		add(line)
+	})
+	if cursor.done() {
+		return new(catalogCursor + "0"), err
+	}
+	return new(cursor.String()), err
+}
+
+func backUpKey(ctx context.Context, s *store.Store, text string, add func(backupLine)) (*string, error) {
+	after, err := strconv.ParseUint(text, 10, 63)
+	if err != nil {
+		return nil, errBadCursor
+	}
+	key, value, at, err := s.Meta.Next(ctx, catalogs.Keys, store.Sequence(after))
+	if key == "" {
+		add(backupLine{End: true})
+		return nil, err
+	}
+	if len(value) > 0 {
+		add(backupLine{Key: key, Data: value})
+	}
+	return new(catalogCursor + strconv.FormatUint(uint64(at), 10)), nil
+}

@@ -1,0 +1,96 @@
+package bus
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/muster/muster/bus/internal/owner"
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/internal/strictjson"
+	"github.com/muster/muster/internal/wire"
+)
+
+type callHandler func(s *Service, ctx context.Context, r *request) ([]byte, error)
+
+func callHandlers() map[string]callHandler {
+	return map[string]callHandler{
+		wire.CallInfo:           handle((*Service).info),
+		wire.CallCatalogLoad:    handle((*Service).loadCatalog),
+		wire.CallCatalogUpload:  handle((*Service).uploadCatalog),
+		wire.CallCatalogList:    handle((*Service).listCatalog),
+		wire.CallCatalogResolve: handle((*Service).resolve),
+		wire.CallList:           handle((*Service).list),
+		wire.CallFind:           (*Service).find,
+		wire.CallQuickJoin:      (*Service).quickJoin,
+		wire.CallHistory:        (*Service).history,
+		wire.CallLog:            (*Service).logPage,
+		wire.CallBackup:         (*Service).backupPage,
+	}
+}
+
+// handle makes a handler of a function from a request's struct to a reply's.
+func handle[Request, Reply any](answer func(*Service, context.Context, Request) (Reply, error)) callHandler {
+	return func(s *Service, ctx context.Context, r *request) ([]byte, error) {
+		req, err := decode[Request](r)
+		if err != nil {
+			return nil, err
+		}
+		body, err := answer(s, ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		return reply.OK(body)
+	}
+}
+
+func decode[Request any](r *request) (req Request, err error) {
+	if err := strictjson.Unmarshal(r.Data, &req); err != nil {
+		return req, reply.Invalid(err)
+	}
+	return req, nil
+}
+
+func (s *Service) call(ctx context.Context, r *request) ([]byte, error) {
+	name := r.path[len(pathCall)+1:]
+	handler := s.calls[name]
+	if handler == nil {
+		hint := strictjson.Suggest(name, slices.Sorted(maps.Keys(s.calls)))
+		return nil, reply.Refuse(domain.CodeInvalidCommand, "there is no call %s%s", strictjson.Quote(name), hint)
+	}
+	if name != wire.CallCatalogLoad && name != wire.CallCatalogUpload {
+		if err := checkSize(r.Data); err != nil {
+			return nil, err
+		}
+	}
+	if depth := domain.Limits()["command_depth"]; strictjson.Deeper(r.Data, depth) {
+		return nil, reply.Refuse(domain.CodeTooLarge, "the request is nested too deeply: the limit is %d deep", depth)
+	}
+	return handler(s, ctx, r)
+}
+
+func (s *Service) info(context.Context, struct{}) (wire.InfoReply, error) {
+	info := wire.InfoReply{Version: s.cfg.Version, Limits: domain.Limits(), Calls: slices.Sorted(maps.Keys(s.calls))}
+	info.Limits["waiting_commands"], info.Limits["catalog_bytes"] = owner.MaxLobbyTasks, catalog.MaxBytes
+	info.Limits["history_page"], info.Limits["list_page"] = owner.MaxHistory, maxListed
+	for _, command := range domain.Commands() {
+		info.Commands = append(info.Commands, domain.CommandType(command))
+	}
+	return info, nil
+}
+
+func (s *Service) history(ctx context.Context, r *request) ([]byte, error) {
+	req, err := decode[wire.HistoryRequest](r)
+	if err != nil {
+		return nil, err
+	}
+	if req.Limit < 0 {
+		return nil, reply.Refuse(domain.CodeInvalidCommand, `field "limit" must not be negative`)
+	}
+	if err := domain.LobbyID(req.Lobby).Check(); err != nil {
+		return nil, err
+	}
+	return s.ask(ctx, pathHistory+"."+req.Lobby, r.Data)
+}

@@ -1,0 +1,85 @@
+// Package bus serves lobbies over NATS: it takes requests, keeps the log in JetStream, runs timers and publishes
+// views. The rules are package domain's.
+package bus
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/wire"
+)
+
+const (
+	defaultRetention  = 14 * 24 * time.Hour
+	shortestRetention = time.Second
+	maxReplicas       = 5
+)
+
+// Config says how to serve. The zero value is a worker in the default namespace, on an external NATS server.
+type Config struct {
+	// Namespace is the first token of every subject: "muster" if empty.
+	Namespace string
+	// Embedded promises that no other service uses the store, so that this one needs no lease.
+	Embedded bool
+	// Synced says that the NATS server fsyncs each write, so that committing records in groups pays.
+	Synced bool
+	// Replicas is fixed when the store is created. With 0 it is three on a cluster, and otherwise one.
+	Replicas int
+	// Retention is how long records are kept: 336 hours if 0. A lobby lives for at most half of it.
+	Retention time.Duration
+	// MaxStore limits the log's size in bytes. With 0 it has no limit.
+	MaxStore int64
+	// InboxPrefixes are how a reply subject may begin, besides _INBOX and _R_.
+	InboxPrefixes []string
+	// Version is what the info call reports.
+	Version string
+	// Clock times the lobbies. With nil it is the real one. Leases and time-outs always use the real one.
+	Clock Clock
+	// Log gets the service's messages. The zero value discards them.
+	Log zerolog.Logger
+}
+
+// Clock tells the time and calls back later.
+type Clock interface {
+	Now() time.Time
+	// AfterFunc calls f in a goroutine of its own, as [time.AfterFunc] does.
+	AfterFunc(d time.Duration, f func()) Timer
+}
+
+// Timer is a call that a [Clock] has yet to make. A [time.Timer] is one.
+type Timer interface {
+	Stop() bool
+	Reset(d time.Duration) bool
+}
+
+type realClock struct{}
+
+func (realClock) Now() time.Time                            { return time.Now() }
+func (realClock) AfterFunc(d time.Duration, f func()) Timer { return time.AfterFunc(d, f) }
+
+// complete fills in the defaults and checks the rest.
+func (c *Config) complete() error {
+	c.Namespace, c.Retention = cmp.Or(c.Namespace, string(wire.DefaultNamespace)), cmp.Or(c.Retention, defaultRetention)
+	if c.Clock == nil {
+		c.Clock = realClock{}
+	}
+	switch {
+	case c.Retention < shortestRetention:
+		return fmt.Errorf("the retention must be at least %s", shortestRetention)
+	case c.Replicas < 0 || c.Replicas > maxReplicas:
+		return fmt.Errorf("the replicas must be 1 to %d", maxReplicas)
+	case c.MaxStore < 0:
+		return errors.New("the store's size limit must not be negative")
+	}
+	return access.CheckNames(c.Namespace, c.InboxPrefixes...)
+}
+
+func (c *Config) store() store.Config {
+	return store.Config{Namespace: wire.Namespace(c.Namespace), Replicas: c.Replicas, Retention: c.Retention, Synced: c.Synced}
+}

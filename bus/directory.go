@@ -1,0 +1,192 @@
+package bus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/muster/muster/bus/internal/directory"
+	"github.com/muster/muster/bus/internal/owner"
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
+)
+
+const (
+	defaultListed = 50
+	maxListed     = 500
+)
+
+var phases = []domain.Phase{"", domain.PhaseOpen, domain.PhaseCountdown, domain.PhaseStarted, domain.PhaseClosed}
+
+type listPage = wire.ListReply[projections.Listing]
+
+func (s *Service) list(ctx context.Context, req wire.ListRequest[domain.PlayerID]) (listPage, error) {
+	switch {
+	case !slices.Contains(phases, domain.Phase(req.Phase)):
+		return listPage{}, reply.Refuse(domain.CodeInvalidCommand, `field "phase" must be open, countdown or started`)
+	case req.Limit < 0 || req.FreeSeats < 0:
+		return listPage{}, reply.Refuse(domain.CodeInvalidCommand, `the fields "limit" and "free_seats" must not be negative`)
+	case req.Cursor != "" && domain.LobbyID(req.Cursor).Check() != nil:
+		return listPage{}, errBadCursor
+	}
+	limit := min(cmp.Or(req.Limit, defaultListed), maxListed)
+	shares, err := s.search(ctx, directory.Query{
+		Phase: domain.Phase(req.Phase), FreeSeats: req.FreeSeats, Attributes: req.Attributes, Player: req.Player,
+		After: domain.LobbyID(req.Cursor), Limit: limit,
+	})
+	all := merge(shares)
+	all.cut(limit)
+	page := listPage{Lobbies: all.Lobbies}
+	if all.More {
+		page.Cursor = new(string(all.Lobbies[len(all.Lobbies)-1].Lobby))
+	}
+	return page, err
+}
+
+// share is one worker's part of the answer to a query.
+type share struct {
+	OK      bool                  `json:"ok"`
+	Covered owner.Coverage        `json:"covered"`
+	Lobbies []projections.Listing `json:"lobbies"`
+	More    bool                  `json:"more"`
+}
+
+// merge puts shares in order of id, as far as none of them has left anything out.
+func merge(shares []share) (all share) {
+	for _, part := range shares {
+		all.Lobbies = append(all.Lobbies, part.Lobbies...)
+	}
+	slices.SortFunc(all.Lobbies, func(a, b projections.Listing) int { return cmp.Compare(a.Lobby, b.Lobby) })
+	for _, part := range shares {
+		if part.More && len(part.Lobbies) > 0 {
+			horizon := part.Lobbies[len(part.Lobbies)-1].Lobby
+			all.Lobbies, all.More = slices.DeleteFunc(all.Lobbies, func(l projections.Listing) bool { return l.Lobby > horizon }), true
+		}
+	}
+	return all
+}
+
+// cut keeps a share within a count and within a message.
+func (s *share) cut(limit int) {
+	const overhead = 400
+	size := 0
+	for i, l := range s.Lobbies {
+		size += overhead
+		if l.Map != nil {
+			size += jsonout.Size(*l.Map)
+		}
+		for key, value := range l.Attributes {
+			size += jsonout.Size(key) + jsonout.Size(value) + len(`"":"",`)
+		}
+		if i == limit || i > 0 && size > reply.PageBytes {
+			s.Lobbies, s.More = s.Lobbies[:i], true
+			return
+		}
+	}
+}
+
+var errPartial = errors.New("some lobbies are moving between workers, so the listing would not be whole")
+
+// search returns shares that cover each bucket once, or fails.
+func (s *Service) search(ctx context.Context, q directory.Query) ([]share, error) {
+	for {
+		shares, err := s.gatherShares(ctx, q)
+		if err == nil && isWhole(shares) {
+			return shares, nil
+		}
+		if !store.Pause(ctx, 20*time.Millisecond) {
+			return nil, cmp.Or(err, errPartial)
+		}
+	}
+}
+
+func isWhole(shares []share) bool {
+	var all owner.Coverage
+	for _, part := range shares {
+		for i, bits := range part.Covered {
+			if all[i]&bits != 0 {
+				return false
+			}
+			all[i] |= bits
+		}
+	}
+	return !slices.ContainsFunc(all[:], func(bits uint64) bool { return ^bits != 0 })
+}
+
+func (s *Service) gatherShares(ctx context.Context, q directory.Query) ([]share, error) {
+	if s.keeper == nil {
+		own, err := s.ownShare(ctx, q)
+		return []share{own}, err
+	}
+	workers := s.keeper.Workers()
+	shares := make([]share, len(workers))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, worker := range workers {
+		group.Go(func() (err error) {
+			if worker == s.keeper.Self() {
+				shares[i], err = s.ownShare(ctx, q)
+				return err
+			}
+			answer, err := s.askWorker(ctx, worker, pathSearch, jsonout.Value(nil, q))
+			if err == nil && (json.Unmarshal(answer, &shares[i]) != nil || !shares[i].OK) {
+				err = errPartial
+			}
+			return err
+		})
+	}
+	return shares, group.Wait()
+}
+
+func (s *Service) searchHere(ctx context.Context, r *request) ([]byte, error) {
+	var q directory.Query
+	if err := json.Unmarshal(r.Data, &q); err != nil || q.Limit < 0 {
+		return nil, fmt.Errorf("another worker's query cannot be read: %w", cmp.Or(err, errPartial))
+	}
+	own, err := s.ownShare(ctx, q)
+	return jsonout.Value(nil, own), err
+}
+
+func (s *Service) ownShare(ctx context.Context, q directory.Query) (own share, err error) {
+	if own.Covered, err = s.host.Indexed(ctx); err != nil {
+		return own, err
+	}
+	own.Lobbies, own.More = s.index.Find(q)
+	own.cut(maxListed)
+	after, err := s.host.Indexed(ctx)
+	stray := slices.ContainsFunc(own.Lobbies, func(l projections.Listing) bool { return !after.Has(wire.Bucket(string(l.Lobby))) })
+	if own.OK = err == nil && after == own.Covered && !stray && s.leased(); !own.OK {
+		return own, cmp.Or(err, errPartial)
+	}
+	return own, nil
+}
+
+func (s *Service) find(ctx context.Context, r *request) ([]byte, error) {
+	req, err := decode[wire.FindRequest](r)
+	if err != nil {
+		return nil, err
+	}
+	code, bucket, err := owner.ParseCode(req.Code)
+	if err != nil {
+		return nil, err
+	}
+	return s.ask(ctx, pathFind+"."+strconv.Itoa(bucket), []byte(code))
+}
+
+func (s *Service) findHere(ctx context.Context, r *request) ([]byte, error) {
+	id, err := s.host.Claimant(ctx, string(r.Data), r.bucket)
+	if err != nil {
+		return nil, err
+	}
+	return s.ask(ctx, pathConfirm+"."+string(id), r.Data)
+}

@@ -1,0 +1,55 @@
+// Package metrics counts what a service does, for Prometheus.
+package metrics
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// Set is one service's metrics.
+type Set struct {
+	Commands      *prometheus.CounterVec // by type and code
+	Latency       prometheus.Histogram
+	Conflicts     prometheus.Counter
+	TimerLateness prometheus.Histogram
+	Forwarded     prometheus.Counter
+
+	registry *prometheus.Registry
+}
+
+// New returns a set that also has the process's and the Go runtime's metrics.
+func New() *Set {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with, seconds := promauto.With(registry), prometheus.ExponentialBuckets(0.00025, 2, 16)
+	return &Set{
+		registry: registry,
+		Commands: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "muster_commands_total", Help: "Commands answered, by type and by code, which is ok if accepted.",
+		}, []string{"type", "code"}),
+		Latency: with.NewHistogram(prometheus.HistogramOpts{
+			Name: "muster_command_duration_seconds", Help: "Time from a command reaching its lobby's queue to its reply.", Buckets: seconds,
+		}),
+		Conflicts: with.NewCounter(prometheus.CounterOpts{
+			Name: "muster_append_conflicts_total", Help: "Appends that the fence refused.",
+		}),
+		TimerLateness: with.NewHistogram(prometheus.HistogramOpts{
+			Name: "muster_timer_lateness_seconds", Help: "Time from a timer falling due to its record being stored.", Buckets: seconds,
+		}),
+		Forwarded: with.NewCounter(prometheus.CounterOpts{
+			Name: "muster_forwarded_total", Help: "Requests that another worker answered for this one.",
+		}),
+	}
+}
+
+// Gauge adds a metric that is read at each scrape.
+func (s *Set) Gauge(name, help string, read func() int64) {
+	s.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) }))
+}
+
+// Handler serves the set.
+func (s *Set) Handler() http.Handler { return promhttp.HandlerFor(s.registry, promhttp.HandlerOpts{}) }

@@ -1,0 +1,88 @@
+package owner
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+)
+
+const (
+	checkpointPeriod = 10 * time.Second
+	// checkpointLag is how far the stream may run past a bucket that has not changed, before it is saved again.
+	checkpointLag = 20_000
+	// checkpointsAtOnce bounds the reads and writes of checkpoints that are in flight.
+	checkpointsAtOnce = 16
+)
+
+// checkpoint names every lobby of a bucket that was live at a position of its stream. It is a cache: without
+// one, recovery reads the stream from its beginning.
+type checkpoint struct {
+	Position store.Sequence          `json:"position"`
+	Lobbies  map[domain.LobbyID]lead `json:"lobbies"`
+}
+
+// lead is what recovery knows of a lobby before it is loaded.
+type lead struct {
+	Code  string         `json:"code,omitzero"`
+	First store.Sequence `json:"first,omitzero"`
+}
+
+func checkpointKey(bucket int) string { return "checkpoint." + strconv.Itoa(bucket) }
+
+func readCheckpoint(ctx context.Context, meta *store.KV, bucket int) (checkpoint, error) {
+	var c checkpoint
+	data, _, err := meta.Get(ctx, checkpointKey(bucket))
+	if data == nil || json.Unmarshal(data, &c) != nil || c.Lobbies == nil {
+		c = checkpoint{Lobbies: map[domain.LobbyID]lead{}}
+	}
+	return c, err
+}
+
+func (h *Host) keepCheckpoints() {
+	for store.Pause(h.ctx, checkpointPeriod) {
+		h.Prepare(h.ctx, AllBuckets())
+	}
+}
+
+// Prepare saves the checkpoints of those buckets that need it.
+func (h *Host) Prepare(ctx context.Context, numbers []int) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(checkpointsAtOnce)
+	for _, b := range h.held(numbers) {
+		group.Go(func() error { return b.save(ctx) })
+	}
+	if err := group.Wait(); err != nil && h.ctx.Err() == nil {
+		h.troubles.Warn().Err(err).Msg("cannot save a checkpoint, so the next start will take longer")
+	}
+}
+
+func (b *bucket) save(ctx context.Context) error {
+	// The position is read first. Every lobby with a record up to it has an entry by then, or has closed.
+	c := checkpoint{Position: b.host.followers[b.stream].Position()}
+	b.mu.Lock()
+	if b.closed || !isDone(b.surveyed) || !b.unsaved && c.Position < b.position+checkpointLag {
+		b.mu.Unlock()
+		return nil
+	}
+	c.Lobbies = make(map[domain.LobbyID]lead, len(b.lobbies))
+	for id, l := range b.lobbies {
+		c.Lobbies[id] = lead{Code: l.code, First: l.first}
+	}
+	b.unsaved, b.position = false, c.Position
+	b.mu.Unlock()
+
+	err := b.host.Store.Meta.Put(ctx, checkpointKey(b.number), jsonout.Value(nil, c))
+	if err != nil {
+		b.mu.Lock()
+		b.unsaved = true
+		b.mu.Unlock()
+	}
+	return err
+}

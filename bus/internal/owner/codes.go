@@ -1,0 +1,110 @@
+package owner
+
+import (
+	"context"
+	"math/rand/v2"
+	"strings"
+	"unicode"
+
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/strictjson"
+	"github.com/muster/muster/internal/wire"
+)
+
+// A join code, read as a number, leaves its lobby's bucket as the remainder. The bucket's owner knows all of its
+// live lobbies, so it can keep codes unique and look one up with no write of its own.
+const (
+	codeAlphabet = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+	codeLength   = 6
+	codeBase     = len(codeAlphabet)
+	codeCount    = codeBase * codeBase * codeBase * codeBase * codeBase * codeBase
+)
+
+// ParseCode returns a code as it is stored, and its bucket. It ignores case, spaces and hyphens.
+func ParseCode(typed string) (code string, bucket int, err error) {
+	code = strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.Is(unicode.Dash, r) {
+			return -1
+		}
+		return unicode.ToUpper(r)
+	}, typed)
+	if len(code) != codeLength || strings.Trim(code, codeAlphabet) != "" {
+		return "", 0, noSuchCode(typed)
+	}
+	number := 0
+	for _, digit := range code {
+		number = number*codeBase + strings.IndexRune(codeAlphabet, digit)
+	}
+	return code, number % wire.Buckets, nil
+}
+
+func noSuchCode(code string) error {
+	return reply.Refuse(domain.CodeLobbyNotFound, "no live lobby has the code %s", strictjson.Quote(code))
+}
+
+// newCode gives a lobby a code that no other in the bucket has.
+func (b *bucket) newCode(l *lobby) string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for {
+		var code [codeLength]byte
+		number := rand.IntN(codeCount/wire.Buckets)*wire.Buckets + b.number
+		for i := codeLength - 1; i >= 0; i-- {
+			code[i], number = codeAlphabet[number%codeBase], number/codeBase
+		}
+		if b.codes[string(code[:])] == nil {
+			b.setCode(l, string(code[:]))
+			return l.code
+		}
+	}
+}
+
+// setCode is called with b.mu held.
+func (b *bucket) setCode(l *lobby, code string) {
+	if b.codes[l.code] == l {
+		delete(b.codes, l.code)
+	}
+	if l.code = code; code != "" && b.codes[code] == nil {
+		b.codes[code] = l
+	}
+}
+
+// identify notes what a checkpoint keeps of a lobby.
+func (b *bucket) identify(l *lobby, code string, first store.Sequence) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.setCode(l, code)
+	if l.first != first {
+		l.first, b.unsaved = first, true
+	}
+}
+
+// isUnheardOf reports whether the survey is done and did not find the lobby.
+func (b *bucket) isUnheardOf(l *lobby) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return isDone(b.surveyed) && !l.awaited
+}
+
+// Claimant returns the lobby that claims a code of the given bucket. A [Confirm] task asks the lobby itself.
+func (h *Host) Claimant(ctx context.Context, code string, bucket int) (domain.LobbyID, error) {
+	b := h.buckets[bucket].Load()
+	if b == nil {
+		return "", ErrMoved
+	}
+	if err := b.await(ctx, b.surveyed); err != nil {
+		return "", err
+	}
+	b.mu.Lock()
+	l, closed := b.codes[code], b.closed
+	b.mu.Unlock()
+	switch {
+	case l != nil:
+		return l.id, nil
+	case closed || !h.Leased() || b.forfeited.Load():
+		return "", ErrMoved
+	}
+	return "", noSuchCode(code)
+}

@@ -1,0 +1,97 @@
+package owner
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/rs/zerolog"
+
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/strictjson"
+)
+
+// Count adds an answered command to the metrics. The command is nil if it could not be read, and the code empty
+// if it was accepted.
+func (h *Host) Count(command domain.Command, code domain.Code) {
+	h.Metrics.Commands.WithLabelValues(cmp.Or(domain.CommandType(command), "unknown"), cmp.Or(string(code), "ok")).Inc()
+}
+
+// logFailure logs an answer that stored nothing, if an operator has a use for it.
+func (h *Host) logFailure(l *lobby, x *exchange, err error) {
+	refusal, refused := errors.AsType[*domain.Refusal](err)
+	if _, creates := x.request.Command.(domain.Create); creates && refused && refusal.Code == domain.CodeCatalogUnavailable {
+		h.selectionFailure(l.id, x.request.Source, "", refusal).Msg("a create was refused")
+		return
+	}
+	switch code := reply.Refusal(err).Code; {
+	case !refused, code == domain.CodeStorageFull:
+		h.troubles.Warn().Err(err).Str("lobby", string(l.id)).Str("code", string(code)).Msg("a request failed")
+	case x.Kind == Command:
+		h.Log.Debug().Str("lobby", string(l.id)).Str("source", x.request.Source).Str("code", string(code)).Str("reason", refusal.Message).
+			Msg("a command was refused")
+	}
+}
+
+var selectionCodes = []domain.Code{
+	domain.CodeCatalogUnavailable, domain.CodeInvalidLoadout, domain.CodeNoCharacterInLoadout, domain.CodeUnknownCharacter,
+	domain.CodeUnknownItem, domain.CodeItemNotAllowed, domain.CodeCharacterTaken,
+}
+
+// logRecord logs each selection that failed in a record, and at debug level the record itself.
+func (h *Host) logRecord(r *domain.Record) {
+	if line := h.Log.Debug(); line != nil {
+		line.Str("lobby", string(r.Lobby)).Uint64("revision", uint64(r.Revision)).Str("type", r.Command.Type).
+			Str("source", r.Command.Source).Bool("ok", r.Error == nil).Msg("stored a record")
+	}
+	if r.Error != nil && slices.Contains(selectionCodes, r.Error.Code) {
+		h.logSelection(r, r.Command.Player, r.Error)
+	}
+	for _, e := range r.Events {
+		if rejected, ok := e.(domain.SelectionRejected); ok {
+			h.logSelection(r, rejected.Player, &domain.Refusal{Code: domain.Code(rejected.Reason), Message: rejected.Message})
+		}
+	}
+}
+
+// logSelection gives the index or the length of what the player sent, and never the payload.
+func (h *Host) logSelection(r *domain.Record, player domain.PlayerID, why *domain.Refusal) {
+	line := h.selectionFailure(r.Lobby, r.Command.Source, player, why)
+	req, _ := r.Command.Request() // A tick has no request, and so no index or payload.
+	var index *int
+	var loadout []byte
+	var joins []domain.Join
+	switch c := req.Command.(type) {
+	case domain.PickCharacter:
+		index, loadout = c.CatalogIndex, c.EquippedJSON
+	case domain.Join:
+		joins = []domain.Join{c}
+	case domain.JoinParty:
+		joins = c.Players
+	case domain.Create:
+		joins = c.Players
+	}
+	if i := slices.IndexFunc(joins, func(j domain.Join) bool { return j.Player == player }); i >= 0 {
+		loadout = joins[i].EquippedJSON
+	}
+	DescribePick(line, index, loadout).Msg("a selection failed")
+}
+
+func (h *Host) selectionFailure(lobby domain.LobbyID, source string, player domain.PlayerID, why *domain.Refusal) *zerolog.Event {
+	return h.Log.Warn().Str("source", source).Str("lobby", string(lobby)).Str("player", string(player)).
+		Str("code", string(why.Code)).Str("reason", why.Message)
+}
+
+// DescribePick adds to a log line the index that was asked for, or the length of the loadout.
+func DescribePick(line *zerolog.Event, index *int, loadout []byte) *zerolog.Event {
+	if index != nil {
+		line = line.Int("catalog_index", *index)
+	}
+	if text, quoted := strictjson.Text(loadout); quoted {
+		return line.Int("payload_length", len(text))
+	} else if loadout != nil {
+		return line.Int("payload_length", len(loadout))
+	}
+	return line
+}

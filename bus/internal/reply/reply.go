@@ -1,0 +1,74 @@
+// Package reply encodes the service's answers.
+package reply
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/wire"
+)
+
+// PageBytes is the most that a page of results holds, unless its first result alone is larger.
+const PageBytes = 760 << 10
+
+// Refuse returns a refusal as an error.
+func Refuse(code domain.Code, format string, args ...any) error {
+	return &domain.Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid returns the refusal of a request that is malformed.
+func Invalid(err error) error { return Refuse(domain.CodeInvalidCommand, "%v", err) }
+
+// ErrOverloaded answers a request for which no queue has room.
+var ErrOverloaded = Refuse(domain.CodeOverloaded, "the service has too many requests waiting; nothing was done, so try later")
+
+// Refusal returns what a sender is told of err. An error that is no refusal leaves the outcome unknown.
+func Refusal(err error) *domain.Refusal {
+	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
+		return refusal
+	}
+	if fault, ok := errors.AsType[*catalog.Error](err); ok {
+		return &domain.Refusal{Code: domain.Code(fault.Code), Message: fault.Message}
+	}
+	if errors.Is(err, store.ErrFull) {
+		return &domain.Refusal{Code: domain.CodeStorageFull, Message: "the store is full; nothing was done, so try later"}
+	}
+	return &domain.Refusal{Code: domain.CodeUnavailable, Message: err.Error() + "; send it again with the same id"}
+}
+
+// Failed returns an answer that stores nothing. The lobby and the id may be empty.
+func Failed(lobby domain.LobbyID, id string, err error) []byte {
+	refusal := Refusal(err)
+	return jsonout.Value(nil, wire.CommandReply[domain.Events]{
+		Lobby: string(lobby), ID: id, Error: &wire.Error{Code: string(refusal.Code), Message: refusal.Message},
+	})
+}
+
+// OK returns the answer to a call, with the members of the struct body.
+func OK(body any) ([]byte, error) { return jsonout.Members([]byte(`{"ok":true`), body) }
+
+// Stored appends the answer that a record gives its command. encoded is what [domain.Record.MarshalJSON] made
+// of it, whose events or error the answer takes over as they are.
+func Stored(dst []byte, r *domain.Record, encoded []byte, duplicate bool) []byte {
+	dst = strconv.AppendBool(append(dst, `{"ok":`...), r.Error == nil)
+	dst = jsonout.String(append(dst, `,"lobby":`...), r.Lobby)
+	dst = jsonout.String(append(dst, `,"id":`...), r.Command.ID)
+	dst = strconv.AppendUint(append(dst, `,"revision":`...), uint64(r.Revision), 10)
+	if duplicate {
+		dst = append(dst, `,"duplicate":true`...)
+	}
+	outcome := []byte(`,"events":`)
+	if r.Error != nil {
+		outcome = []byte(`,"error":`)
+	}
+	command, _ := r.Command.MarshalJSON() // It is part of encoded, and may hold anything, so it is stepped over.
+	_, rest, _ := bytes.Cut(encoded, []byte(`,"command":`))
+	rest = rest[len(command):]
+	return append(dst, rest[bytes.Index(rest, outcome):]...)
+}

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
+)
+
+// A server with one replica fsyncs each message, but an atomic batch only a few times in all. So the records
+// that arrive while a write is under way go together in the next. None ever waits for company.
+const (
+	// minBatch is about where a batch's fixed cost equals that of syncing each record.
+	minBatch      = 8
+	maxBatch      = 1000 // the engine's limit
+	maxBatchBytes = 4 << 20
+)
+
+type write struct {
+	msg  *nats.Msg
+	at   Sequence
+	err  error
+	done sync.WaitGroup
+}
+
+func (w *write) finish(at Sequence, err error) {
+	w.at, w.err = at, err
+	w.done.Done()
+}
+
+func (s *Stream) appendInGroup(msg *nats.Msg) (Sequence, error) {
+	w := &write{msg: msg}
+	w.done.Add(1)
+	s.waiting <- w
+	w.done.Wait()
+	return w.at, w.err
+}
+
+func (s *Stream) commitGroups(ctx context.Context) {
+	var group []*write
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case first := <-s.waiting:
+			group = append(group[:0], first)
+		}
+		for size := 0; len(s.waiting) > 0 && len(group) < maxBatch && size < maxBatchBytes; {
+			next := <-s.waiting
+			group, size = append(group, next), size+len(next.msg.Data)
+		}
+		s.commit(group)
+		clear(group)
+	}
+}
+
+// commit gives each write its own verdict. One stale expectation refuses a whole batch, so a refused batch is
+// halved until the write at fault stands alone.
+func (s *Stream) commit(group []*write) {
+	if len(group) < minBatch {
+		s.commitEach(group)
+		return
+	}
+	last, err := s.commitBatch(group)
+	if _, refused := errors.AsType[*jetstream.APIError](err); refused {
+		s.commit(group[:len(group)/2])
+		s.commit(group[len(group)/2:])
+		return
+	}
+	for i, w := range group {
+		w.finish(last-Sequence(len(group)-1-i), err)
+	}
+}
+
+func (s *Stream) commitBatch(group []*write) (Sequence, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
+	defer cancel()
+	msgs := make([]*nats.Msg, len(group))
+	for i, w := range group {
+		msgs[i] = w.msg
+	}
+	ack, err := jetstreamext.PublishMsgBatch(ctx, s.store.js, msgs, jetstreamext.BatchFlowControl{AckTimeout: appendTimeout})
+	if err != nil {
+		return 0, err
+	}
+	return Sequence(ack.Sequence), nil
+}
+
+func (s *Stream) commitEach(group []*write) {
+	var others sync.WaitGroup
+	for _, w := range group[1:] {
+		others.Go(func() { w.finish(s.appendAlone(w.msg)) })
+	}
+	group[0].finish(s.appendAlone(group[0].msg))
+	others.Wait()
+}

@@ -1,0 +1,157 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
+
+	"github.com/muster/muster/internal/jsonout"
+)
+
+// Entry is one stored message of the log.
+type Entry struct {
+	Lobby    string
+	Sequence Sequence
+	Stored   time.Time
+	// Data is the record, as clients see it. Secret is kept apart, in a header, so that it cannot go out with it.
+	Data   []byte
+	Secret string
+}
+
+const (
+	pageRecords = 2000
+	pageBytes   = 1 << 20
+)
+
+// Scan hands visit the entries after a sequence, of one lobby or with "" of all, until it returns false or has had
+// every one that was stored when Scan was called.
+func (s *Stream) Scan(ctx context.Context, lobby string, after Sequence, visit func(Entry) bool) error {
+	subject := s.store.namespace.Own("log.>")
+	if lobby != "" {
+		subject = s.store.namespace.Log(lobby)
+	}
+	for {
+		page, more, err := s.page(ctx, lobby, after)
+		if err == nil && !more && len(page) == 0 && s.replicated {
+			// A page can come from a follower that is behind, so only the leader can say that there is no more.
+			var next *leaderMessage
+			if next, err = s.store.askLeader(ctx, s.name, messageQuery{From: after + 1, Next: subject}); next != nil {
+				page = []Entry{next.entry()}
+			}
+		}
+		if err != nil {
+			return err
+		}
+		for _, entry := range page {
+			if after = entry.Sequence; !visit(entry) {
+				return nil
+			}
+		}
+		if len(page) == 0 || !more && !s.replicated {
+			return nil
+		}
+	}
+}
+
+// page reads the next entries from any replica, and reports whether that one has more.
+func (s *Stream) page(ctx context.Context, lobby string, after Sequence) (page []Entry, more bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	options := []jetstreamext.GetBatchOpt{jetstreamext.GetBatchSeq(uint64(after) + 1), jetstreamext.GetBatchMaxBytes(pageBytes)}
+	if lobby != "" {
+		options = append(options, jetstreamext.GetBatchSubject(s.store.namespace.Log(lobby)))
+	}
+	msgs, err := jetstreamext.GetBatch(ctx, s.store.js, s.name, pageRecords, options...)
+	if err != nil {
+		return nil, false, fmt.Errorf("reading %s: %w", s.name, err)
+	}
+	previous := "0"
+	for msg, err := range msgs {
+		switch {
+		case errors.Is(err, jetstreamext.ErrNoMessages):
+			return nil, false, nil
+		case err != nil:
+			return nil, false, fmt.Errorf("reading %s: %w", s.name, err)
+		case msg.Header.Get(lastSequenceHeader) != previous:
+			return nil, false, fmt.Errorf("reading %s: a message was lost on its way", s.name)
+		}
+		previous = msg.Header.Get(jetstream.SequenceHeader)
+		page = append(page, newEntry(msg.Subject, Sequence(msg.Sequence), msg.Time, msg.Header, msg.Data))
+		more = msg.Header.Get(pendingHeader) != "0"
+	}
+	if len(page) == 0 { // The library ends a batch that timed out as if it were whole.
+		return nil, false, fmt.Errorf("reading %s: %w", s.name, nats.ErrTimeout)
+	}
+	return page, more, nil
+}
+
+const (
+	pendingHeader      = "Nats-Num-Pending"
+	lastSequenceHeader = "Nats-Last-Sequence"
+)
+
+func newEntry(subject string, at Sequence, stored time.Time, header nats.Header, data []byte) Entry {
+	lobby := subject[strings.LastIndexByte(subject, '.')+1:]
+	return Entry{Lobby: lobby, Sequence: at, Stored: stored, Data: data, Secret: header.Get(secretHeader)}
+}
+
+// ErrGone means that a record has aged out or been removed.
+var ErrGone = errors.New("the record is no longer stored")
+
+// Get returns the entry at a sequence.
+func (s *Stream) Get(ctx context.Context, at Sequence) (Entry, error) {
+	msg, err := s.store.askLeader(ctx, s.name, messageQuery{From: at})
+	switch {
+	case err != nil:
+		return Entry{}, err
+	case msg == nil:
+		return Entry{}, ErrGone
+	}
+	return msg.entry(), nil
+}
+
+type messageQuery struct {
+	From Sequence `json:"seq,omitzero"`
+	Last string   `json:"last_by_subj,omitzero"`
+	Next string   `json:"next_by_subj,omitzero"`
+}
+
+type leaderMessage struct {
+	Subject  string    `json:"subject"`
+	Sequence Sequence  `json:"seq"`
+	Header   []byte    `json:"hdrs"`
+	Data     []byte    `json:"data"`
+	Time     time.Time `json:"time"`
+}
+
+func (m *leaderMessage) entry() Entry {
+	header, _ := nats.DecodeHeadersMsg(m.Header) // A message without headers has no secret.
+	return newEntry(m.Subject, m.Sequence, m.Time, header, m.Data)
+}
+
+// askLeader returns nil if there is no such message. The client library would use a direct get for this.
+func (s *Store) askLeader(ctx context.Context, stream string, query messageQuery) (*leaderMessage, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	var reply struct {
+		Message *leaderMessage      `json:"message"`
+		Error   *jetstream.APIError `json:"error"`
+	}
+	msg, err := s.nc.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+stream, jsonout.Value(nil, query))
+	if err == nil {
+		err = decodeReply(msg.Data, &reply)
+	}
+	if err == nil && reply.Error != nil && reply.Error.ErrorCode != codeNoMessage {
+		err = reply.Error
+	}
+	if err != nil {
+		return nil, fmt.Errorf("asking the leader of %s: %w", stream, err)
+	}
+	return reply.Message, nil
+}

@@ -1,0 +1,105 @@
+package bus
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/wire"
+)
+
+// logCursor is what is left to read of each stream: the last sequence given and the last to give.
+type logCursor [][2]store.Sequence
+
+func (c logCursor) String() string {
+	spans := make([]string, len(c))
+	for i, span := range c {
+		spans[i] = fmt.Sprintf("%d-%d", span[0], span[1])
+	}
+	return strings.Join(spans, ",")
+}
+
+func (c logCursor) done() bool {
+	return !slices.ContainsFunc(c, func(span [2]store.Sequence) bool { return span[0] < span[1] })
+}
+
+// openCursor reads a cursor or, for "", makes one of all that the store now holds.
+func openCursor(ctx context.Context, s *store.Store, text string) (c logCursor, err error) {
+	c, spans := make(logCursor, len(s.Streams())), strings.Split(text, ",")
+	for i, stream := range s.Streams() {
+		if text == "" {
+			if c[i][1], err = stream.Last(ctx); err != nil {
+				return nil, err
+			}
+		} else if len(spans) != len(c) {
+			return nil, errBadCursor
+		} else if _, err := fmt.Sscanf(spans[i], "%d-%d", &c[i][0], &c[i][1]); err != nil {
+			return nil, errBadCursor
+		}
+	}
+	return c, nil
+}
+
+// read hands take the next entries, up to about a message's worth, and moves the cursor past them.
+func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take func(store.Entry)) error {
+	i := slices.IndexFunc(c, func(span [2]store.Sequence) bool { return span[0] < span[1] })
+	if i < 0 {
+		return nil
+	}
+	span, size, full := &c[i], 0, false
+	err := s.Streams()[i].Scan(ctx, "", span[0], func(entry store.Entry) bool {
+		if full = size > 0 && size+len(entry.Data) > limit; full || entry.Sequence > span[1] {
+			return false
+		}
+		take(entry)
+		span[0], size = entry.Sequence, size+len(entry.Data)+1
+		return entry.Sequence < span[1]
+	})
+	if err == nil && !full {
+		span[0] = span[1]
+	}
+	return err
+}
+
+func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
+	req, err := decode[wire.PageRequest](r)
+	if err != nil {
+		return nil, err
+	}
+	cursor, err := openCursor(ctx, s.store, req.Cursor)
+	if err != nil {
+		return nil, err
+	}
+	var page wire.LogReply[jsontext.Value]
+	records := make([]byte, 0, reply.PageBytes)
+	err = cursor.read(ctx, s.store, reply.PageBytes, func(entry store.Entry) {
+		if record := jsontext.Value(entry.Data); record.Kind() != '{' || !record.IsValid(jsontext.AllowDuplicateNames(true)) {
+			if !slices.Contains(page.Unreadable, entry.Lobby) {
+				page.Unreadable = append(page.Unreadable, entry.Lobby)
+			}
+			return
+		}
+		if len(records) > 0 {
+			records = append(records, ',')
+		}
+		records = append(records, entry.Data...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !cursor.done() {
+		page.Cursor = new(cursor.String())
+	}
+	for _, stream := range s.store.Streams() {
+		page.Total += stream.Count()
+	}
+	// The records, checked above, go into the reply's last member as they are.
+	head, err := jsonout.Members([]byte(`{"ok":true`), page)
+	return slices.Concat(head[:len(head)-len("]}")], records, []byte("]}")), err
+}

@@ -1,0 +1,210 @@
+package bus
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+
+	"github.com/muster/muster/bus/internal/directory"
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/strictjson"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
+)
+
+// maxRefusals is how many lobbies may turn one quick join away before it stops looking.
+const maxRefusals = 16
+
+// quickJoin is a request with the commands that it comes to.
+type quickJoin struct {
+	wire.QuickJoinRequest[domain.Join, domain.Create]
+	join, create domain.Request
+}
+
+// claim ties a quick join's id to a lobby. It is stored before the join is sent, so that a repeat goes to the
+// same lobby, and it moves on only when that lobby has refused the id for good.
+type claim struct {
+	Lobby   domain.LobbyID   `json:"lobby"`
+	New     bool             `json:"new,omitzero"`
+	Refused []domain.LobbyID `json:"refused,omitzero"`
+	Asked   string           `json:"asked"` // a hash of the players and attributes
+}
+
+func readQuickJoin(r *request) (q quickJoin, err error) {
+	if q.QuickJoinRequest, err = decode[wire.QuickJoinRequest[domain.Join, domain.Create]](r); err != nil {
+		return q, err
+	}
+	if q.ID == "" {
+		q.ID = uuid.Must(uuid.NewV7()).String()
+	}
+	party := domain.JoinParty{Players: q.Players, Party: q.Party}
+	if q.Create != nil {
+		// The new lobby gets the attributes that were asked for, so that the next caller finds it.
+		create := *q.Create
+		create.Attributes = map[string]string{}
+		maps.Copy(create.Attributes, q.Create.Attributes)
+		maps.Copy(create.Attributes, q.Attributes)
+		party.Password = create.Password
+		if q.create, err = checked(domain.Request{ID: "create:" + digest(q.ID), Source: q.Source, Command: create}); err != nil {
+			return q, err
+		}
+	}
+	q.join, err = checked(domain.Request{ID: q.ID, Source: q.Source, Command: party})
+	return q, err
+}
+
+// checked puts a request through the checks of shape that it will meet.
+func checked(req domain.Request) (domain.Request, error) {
+	return req, new(domain.Request).UnmarshalJSON(jsonout.Value(nil, req))
+}
+
+func digest(value any) string {
+	sum := sha256.Sum256(jsonout.Value(nil, value))
+	return hex.EncodeToString(sum[:16])
+}
+
+// quickJoin sends those who ask for the same attributes to one worker, where they take turns. That is what makes
+// them fill a lobby rather than each create one.
+func (s *Service) quickJoin(ctx context.Context, r *request) ([]byte, error) {
+	q, err := readQuickJoin(r)
+	if err != nil {
+		return reply.Failed("", q.ID, err), nil
+	}
+	return s.ask(ctx, pathQuickJoin+"."+strconv.Itoa(wire.Bucket(digest(q.Attributes))), r.Data)
+}
+
+func (s *Service) quickJoinHere(ctx context.Context, r *request) ([]byte, error) {
+	q, err := readQuickJoin(r)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case s.quickJoins[r.bucket] <- struct{}{}:
+		defer func() { <-s.quickJoins[r.bucket] }()
+	case <-ctx.Done():
+		return reply.Failed("", q.ID, reply.ErrOverloaded), nil
+	}
+	for {
+		answer, err := s.place(ctx, &q)
+		switch {
+		case err == nil:
+			return answer, nil
+		case !errors.Is(err, store.ErrConflict): // After a conflict, a repeat has made the claim first.
+			return reply.Failed("", q.ID, err), nil
+		}
+	}
+}
+
+func (s *Service) place(ctx context.Context, q *quickJoin) ([]byte, error) {
+	key, c := "quick."+digest(q.ID), claim{Asked: q.asked()}
+	stored, at, err := s.store.Claims.Get(ctx, key)
+	if err == nil && stored != nil {
+		err = json.Unmarshal(stored, &c)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("reading the quick join's claim: %w", err)
+	case c.Asked != q.asked():
+		return nil, reply.Refuse(domain.CodeIDReused, "the id %s was used for a different quick join", strictjson.Quote(q.ID))
+	}
+	for {
+		if c.Lobby != "" {
+			answer, final, err := s.tryLobby(ctx, q, c)
+			if err != nil || final || c.New && len(c.Refused) >= maxRefusals {
+				return answer, err
+			}
+			c.Refused = append(c.Refused, c.Lobby)
+		}
+		if c.Lobby, c.New, err = s.choose(ctx, q, c.Refused); err != nil {
+			return nil, err
+		}
+		if at, err = s.store.Claims.Swap(ctx, key, jsonout.Value(nil, c), at); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (q *quickJoin) asked() string {
+	players := make([]domain.PlayerID, len(q.Players))
+	for i, join := range q.Players {
+		players[i] = join.Player
+	}
+	return digest([]any{players, q.Attributes})
+}
+
+func (s *Service) choose(ctx context.Context, q *quickJoin, refused []domain.LobbyID) (id domain.LobbyID, isNew bool, err error) {
+	var found []projections.Listing
+	if len(refused) < maxRefusals {
+		shares, err := s.search(ctx, directory.Query{Attributes: q.Attributes, Party: len(q.Players), Except: refused})
+		if err != nil {
+			return "", false, err
+		}
+		for _, part := range shares {
+			found = append(found, part.Lobbies...)
+		}
+	}
+	switch {
+	case len(found) > 0:
+		return slices.MinFunc(found, directory.Fuller).Lobby, false, nil
+	case q.Create == nil:
+		return "", false, reply.Refuse(domain.CodeLobbyNotFound, "no open lobby has those attributes and room")
+	}
+	return domain.LobbyID(uuid.Must(uuid.NewV7()).String()), true, s.rehearse(ctx, q)
+}
+
+// rehearse refuses a party that its own new lobby would, before an empty lobby is left behind.
+func (s *Service) rehearse(ctx context.Context, q *quickJoin) (err error) {
+	env := domain.Env{Now: s.cfg.Clock.Now(), Lifetime: s.cfg.Retention / 2}
+	if env.Catalog, err = s.catalogs.Get(ctx, domain.CatalogRef{Name: q.Create.CatalogName()}); err != nil {
+		return err
+	}
+	lobby := domain.NewLobby("new")
+	for _, req := range []*domain.Request{&q.create, &q.join} {
+		out := lobby.Step(req, env)
+		for _, record := range out.Records {
+			out.Refusal = cmp.Or(out.Refusal, record.Error)
+		}
+		if out.Refusal != nil {
+			return out.Refusal
+		}
+	}
+	return nil
+}
+
+// tryLobby reports whether the lobby's answer is the one for the caller.
+func (s *Service) tryLobby(ctx context.Context, q *quickJoin, c claim) (answer []byte, final bool, err error) {
+	send := func(req domain.Request) (status wire.Status, err error) {
+		if answer, err = s.ask(ctx, pathCommand+"."+string(c.Lobby), jsonout.Value(nil, req)); err == nil {
+			err = json.Unmarshal(answer, &status)
+		}
+		return status, err
+	}
+	if c.New && q.Create != nil {
+		status, err := send(q.create)
+		if err == nil && status.Error != nil && status.Error.Code != string(domain.CodeIDReused) {
+			err = &domain.Refusal{Code: domain.Code(status.Error.Code), Message: status.Error.Message}
+		}
+		if err != nil {
+			return nil, false, err
+		}
+	}
+	status, err := send(q.join)
+	if err != nil || status.Error == nil {
+		return answer, true, err
+	}
+	// After the first three the lobby may yet take, or have taken, this id.
+	stays := []domain.Code{domain.CodeUnavailable, domain.CodeOverloaded, domain.CodeStorageFull, domain.CodeIDReused}
+	return answer, slices.Contains(stays, domain.Code(status.Error.Code)), nil
+}

@@ -1,0 +1,138 @@
+package bus
+
+import (
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/nats-io/nats.go"
+
+	"github.com/muster/muster/bus/internal/catalogs"
+	"github.com/muster/muster/bus/internal/lease"
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+)
+
+const (
+	// restoringKey is set while a restore runs, so that half of one is never served.
+	restoringKey  = "restoring"
+	restoreAtOnce = 256
+	restoreBytes  = 4 << 20
+)
+
+func checkRestored(ctx context.Context, s *store.Store) error {
+	marker, _, err := s.Meta.Get(ctx, restoringKey)
+	if marker != nil {
+		return store.Permanent{Err: errors.New("a restore into this store did not finish: run muster restore again")}
+	}
+	return err
+}
+
+// Restore reads what [Backup] wrote into a store that has no records and no running service, and returns how many
+// records it stored. The store takes the backup's retention, counted from now. After a failure no service starts
+// on the store until Restore has been run again.
+func Restore(ctx context.Context, nc *nats.Conn, cfg Config, backup io.Reader) (records int, err error) {
+	in, header, err := openBackup(backup)
+	if err != nil {
+		return 0, err
+	}
+	cfg.Retention = time.Duration(header.Retention)
+	if err := cfg.complete(); err != nil {
+		return 0, err
+	}
+	if !cfg.Embedded {
+		if err := checkNotEmbedded(nc, cfg.Namespace); err != nil {
+			return 0, err
+		}
+	}
+	var s *store.Store
+	err = patiently(ctx, &cfg, func(ctx context.Context) (err error) {
+		s, err = store.Open(ctx, nc, cfg.store())
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	defer s.Close()
+	if err := beginRestore(ctx, s, &cfg); err != nil {
+		return 0, err
+	}
+	if records, err = restoreLines(ctx, s, in); err != nil {
+		return records, err
+	}
+	return records, s.Meta.Delete(ctx, restoringKey)
+}
+
+func openBackup(backup io.Reader) (in *jsontext.Decoder, header backupLine, err error) {
+	unpacked, err := gzip.NewReader(backup)
+	if err == nil {
+		in = jsontext.NewDecoder(unpacked)
+		err = json.UnmarshalDecode(in, &header)
+	}
+	switch {
+	case header.Format > backupFormat:
+		return nil, header, fmt.Errorf("the backup has format %d, from a newer Muster: this one reads up to format %d", header.Format, backupFormat)
+	case err != nil || header.Format < 1:
+		return nil, header, errors.New("this is not a file that muster backup wrote")
+	}
+	return in, header, nil
+}
+
+func beginRestore(ctx context.Context, s *store.Store, cfg *Config) error {
+	switch running, err := lease.AnyRunning(ctx, s.Leases); {
+	case err != nil:
+		return err
+	case running:
+		return errors.New("workers are running on that store: stop them first")
+	}
+	unfinished, _, err := s.Meta.Get(ctx, restoringKey)
+	for _, stream := range s.Streams() {
+		switch {
+		case err != nil:
+		case unfinished != nil:
+			err = stream.Purge(ctx)
+		case stream.Count() > 0:
+			err = errors.New("that store already has records, and a restore needs an empty one")
+		}
+	}
+	if err == nil {
+		err = s.Meta.Put(ctx, restoringKey, []byte("true"))
+	}
+	if err != nil {
+		return err
+	}
+	return s.SetLimits(ctx, cfg.Retention, cfg.MaxStore)
+}
+
+func restoreLines(ctx context.Context, s *store.Store, in *jsontext.Decoder) (records int, err error) {
+	var waiting []store.Entry
+	for size, number := 0, 2; err == nil; number++ {
+		var line backupLine
+		if err := json.UnmarshalDecode(in, &line); err != nil {
+			return records, fmt.Errorf("the backup is cut short or damaged at line %d: %w", number, err)
+		}
+		switch {
+		case line.End:
+			// Reading on to the end of the file is what checks its last checksum.
+			if _, err := in.ReadToken(); !errors.Is(err, io.EOF) {
+				return records, errors.New("the backup is damaged at its end")
+			}
+			return records, s.Import(ctx, waiting)
+		case strings.HasPrefix(line.Key, strings.TrimSuffix(catalogs.Keys, ">")):
+			err = s.Meta.Put(ctx, line.Key, line.Data)
+		case domain.LobbyID(line.Lobby).Check() == nil:
+			entry := store.Entry{Lobby: line.Lobby, Data: append(line.Data, line.Record...), Secret: line.Secret}
+			waiting, records, size = append(waiting, entry), records+1, size+len(entry.Data)
+		}
+		if err == nil && (len(waiting) == restoreAtOnce || size > restoreBytes) {
+			waiting, size, err = nil, 0, s.Import(ctx, waiting)
+		}
+	}
+	return records, err
+}

@@ -1,0 +1,215 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+
+	"github.com/muster/muster/bus/internal/catalogs"
+	"github.com/muster/muster/bus/internal/directory"
+	"github.com/muster/muster/bus/internal/lease"
+	"github.com/muster/muster/bus/internal/metrics"
+	"github.com/muster/muster/bus/internal/owner"
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/internal/wire"
+)
+
+// Service is a running lobby service. Its methods are safe for concurrent use.
+type Service struct {
+	cfg       Config
+	namespace wire.Namespace
+	nc        *nats.Conn
+	troubles  zerolog.Logger // for what a sender can make happen at any rate
+
+	store    *store.Store
+	catalogs *catalogs.Shelf
+	index    *directory.Index
+	metrics  *metrics.Set
+	host     *owner.Host
+	keeper   *lease.Keeper // nil if embedded
+	left     chan struct{} // closed when the keeper has returned
+
+	public, private *intake
+	unanswered      sync.WaitGroup // requests from clients
+	sideTasks       chan struct{}  // a place for each call or forwarded request that is running
+	calls           map[string]callHandler
+	quickJoins      [wire.Buckets]chan struct{} // a turn for each group of quick joins
+
+	ctx      context.Context // ends when the service has stopped
+	cancel   context.CancelFunc
+	work     sync.WaitGroup
+	stopping atomic.Bool
+}
+
+// Start opens the store and returns once the service takes requests; it recovers live lobbies meanwhile. It waits,
+// for as long as ctx allows, for a cluster that is still forming.
+//
+// The connection must be the service's alone. With credentials in use it needs an inbox prefix that clients
+// cannot subscribe to, such as _muster.inbox. The caller calls [Service.Stop] and then closes the connection.
+func Start(ctx context.Context, nc *nats.Conn, cfg Config) (*Service, error) {
+	if err := cfg.complete(); err != nil {
+		return nil, err
+	}
+	s := &Service{
+		cfg: cfg, namespace: wire.Namespace(cfg.Namespace), nc: nc, index: directory.New(), metrics: metrics.New(),
+		troubles:  cfg.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Second}),
+		sideTasks: make(chan struct{}, maxSideTasks), calls: callHandlers(),
+	}
+	for i := range s.quickJoins {
+		s.quickJoins[i] = make(chan struct{}, 1)
+	}
+	if !cfg.Embedded {
+		if err := checkNotEmbedded(nc, cfg.Namespace); err != nil {
+			return nil, err
+		}
+	}
+	if err := patiently(ctx, &cfg, s.open); err != nil {
+		return nil, err
+	}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.addGauges()
+	if err := s.serve(ctx); err != nil {
+		return nil, errors.Join(err, s.Stop(ctx))
+	}
+	return s, nil
+}
+
+func checkNotEmbedded(nc *nats.Conn, namespace string) error {
+	if nc.ConnectedServerName() == "muster-embedded-"+namespace {
+		return fmt.Errorf("that NATS server is embedded in a muster serve that holds the namespace %s alone", namespace)
+	}
+	return nil
+}
+
+// patiently tries until the attempt succeeds, fails for good, or ctx ends.
+func patiently(ctx context.Context, cfg *Config, attempt func(context.Context) error) error {
+	const pause, reminder = 250 * time.Millisecond, 5 * time.Second
+	for told := (time.Time{}); ; {
+		err := attempt(ctx)
+		if err == nil || cfg.Embedded || errors.As(err, &store.Permanent{}) {
+			return err
+		}
+		if time.Since(told) > reminder {
+			told = time.Now()
+			cfg.Log.Info().AnErr("cause", err).Msg("waiting for JetStream; a cluster of fewer than three servers needs --replicas")
+		}
+		if !store.Pause(ctx, pause) {
+			return fmt.Errorf("gave up waiting for JetStream: %w: %w", err, ctx.Err())
+		}
+	}
+}
+
+func (s *Service) open(ctx context.Context) (err error) {
+	if s.store, err = store.Open(ctx, s.nc, s.cfg.store()); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			s.store.Close()
+		}
+	}()
+	if err := checkRestored(ctx, s.store); err != nil {
+		return err
+	}
+	if err := owner.CheckRetention(ctx, s.store, s.cfg.Retention); err != nil {
+		return err
+	}
+	if err := s.store.SetLimits(ctx, s.cfg.Retention, s.cfg.MaxStore); err != nil {
+		return err
+	}
+	s.catalogs = catalogs.New(s.store.Meta, s.cfg.Embedded)
+	s.host, err = owner.NewHost(ctx, owner.Config{
+		Namespace: s.namespace, Store: s.store, Catalogs: s.catalogs, Index: s.index, Metrics: s.metrics, Log: s.cfg.Log,
+		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
+		Publish: s.publish, Leased: s.awaitLease,
+	})
+	return err
+}
+
+func (s *Service) serve(ctx context.Context) (err error) {
+	if s.cfg.Embedded {
+		s.host.Acquire(owner.AllBuckets())
+	} else if err := s.joinWorkers(ctx); err != nil {
+		return err
+	}
+	prefix := s.cfg.Namespace + "."
+	s.public, err = listen(s.nc, s.cfg.Namespace, s.receive, prefix+"cmd.>", prefix+"get.>", prefix+"api.>")
+	return err
+}
+
+func (s *Service) joinWorkers(ctx context.Context) (err error) {
+	keeper := lease.NewKeeper(s.nc, s.store.Leases, s.namespace, s.cfg.Log)
+	s.keeper, s.left = keeper, make(chan struct{})
+	s.private, err = listen(s.nc, "", s.receiveForwarded, s.workerSubject(keeper.Self(), ">"))
+	s.work.Go(func() {
+		defer close(s.left)
+		if err := keeper.Run(s.ctx, s.host); err != nil && s.ctx.Err() == nil {
+			s.cfg.Log.Error().Err(err).Msg("this worker cannot hold buckets")
+		}
+	})
+	if err == nil && !keeper.Await(ctx) {
+		err = fmt.Errorf("gave up waiting for a lease: %w", ctx.Err())
+	}
+	return err
+}
+
+func (s *Service) publish(subject string, data []byte) {
+	if err := s.nc.Publish(subject, data); err != nil {
+		s.troubles.Warn().Err(err).Str("subject", subject).Msg("cannot publish")
+	}
+}
+
+func (s *Service) leased() bool { return s.keeper == nil || s.keeper.Valid() }
+
+// awaitLease gives a lease that has just lapsed a moment to be renewed.
+func (s *Service) awaitLease() bool {
+	if s.leased() {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, time.Second)
+	defer cancel()
+	return s.keeper.Await(ctx)
+}
+
+func (s *Service) addGauges() {
+	usage := func() (used, limit int64) {
+		for _, stream := range s.store.Streams() {
+			u, l := stream.Usage()
+			used, limit = used+u, limit+l
+		}
+		return used, limit
+	}
+	s.metrics.Gauge("muster_live_lobbies", "Live lobbies that this process holds.", func() int64 { return int64(s.index.Len()) })
+	s.metrics.Gauge("muster_buckets_held", "Buckets that this process holds, of 256.", func() int64 { return int64(s.host.Held()) })
+	s.metrics.Gauge("muster_store_bytes", "Size of the log.", func() int64 { used, _ := usage(); return used })
+	s.metrics.Gauge("muster_store_limit_bytes", "The log's size limit, or 0.", func() int64 { _, limit := usage(); return limit })
+}
+
+// Metrics serves the service's metrics in Prometheus's format.
+func (s *Service) Metrics() http.Handler { return s.metrics.Handler() }
+
+// Ready returns nil if the service is able to store a command now, and otherwise why not.
+func (s *Service) Ready(ctx context.Context) error {
+	switch {
+	case s.stopping.Load():
+		return errors.New("the service is stopping")
+	case !s.nc.IsConnected():
+		return errors.New("not connected to NATS")
+	case !s.leased():
+		return errors.New("this worker has no lease")
+	}
+	return s.store.Check(ctx)
+}
+
+// LoadCatalog makes c the newest version under a name, as the catalog.load call does.
+func (s *Service) LoadCatalog(ctx context.Context, name string, c *catalog.Catalog) error {
+	return s.catalogs.Put(ctx, name, c)
+}
