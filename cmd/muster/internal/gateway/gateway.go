@@ -37,6 +37,8 @@ type Config struct {
 
 	// MaxRequests and MaxStreams bound what is under way at once, by default to 4,096 each.
 	MaxRequests, MaxStreams int64
+	// MaxCommands bounds the commands under way for one lobby, by default to 1,024.
+	MaxCommands int64
 	// Heartbeat is the longest that a stream stays silent, by default 15 s.
 	Heartbeat time.Duration
 	// SlowReader is how long a stream's reader may leave an event untaken, by default 10 s.
@@ -59,6 +61,7 @@ type Gateway struct {
 	mux               *http.ServeMux
 	backend           atomic.Pointer[Backend]
 	requests, streams *semaphore.Weighted
+	commands          crowd
 
 	// draining ends when Drain begins, and abandoning when it has waited long enough.
 	draining, abandoning context.Context
@@ -73,6 +76,7 @@ func New(cfg Config) *Gateway {
 	g := &Gateway{
 		cfg: cfg, mux: http.NewServeMux(),
 		requests: semaphore.NewWeighted(cfg.MaxRequests), streams: semaphore.NewWeighted(cfg.MaxStreams),
+		commands: crowd{limit: cmp.Or(cfg.MaxCommands, 1024), waiting: map[domain.LobbyID]int64{}},
 	}
 	g.draining, g.drain = context.WithCancel(context.Background())
 	g.abandoning, g.abandon = context.WithCancel(context.Background())

@@ -31,6 +31,10 @@ func (g *Gateway) command(x *exchange) error {
 	if err := g.allow(x.role, g.cfg.Namespace.Command(string(x.lobby())), "send commands"); err != nil {
 		return err
 	}
+	if err := g.commands.enter(x.lobby()); err != nil {
+		return err
+	}
+	defer g.commands.leave(x.lobby())
 	body, err := readBody(x.w, x.r, commandBytes)
 	if err != nil {
 		return err
