@@ -188,6 +188,7 @@ func (s *Service) addGauges() {
 		return used, limit
 	}
 	s.metrics.Gauge("muster_live_lobbies", "Live lobbies that this process holds.", func() int64 { return int64(s.index.Len()) })
+	s.metrics.Gauge("muster_lobbies_in_memory", "Lobbies in memory: the live ones, and those that have just closed.", s.host.InMemory)
 	s.metrics.Gauge("muster_buckets_held", "Buckets that this process holds, of 256.", func() int64 { return int64(s.host.Held()) })
 	s.metrics.Gauge("muster_store_bytes", "Size of the log.", func() int64 { used, _ := usage(); return used })
 	s.metrics.Gauge("muster_store_limit_bytes", "The log's size limit, or 0.", func() int64 { _, limit := usage(); return limit })

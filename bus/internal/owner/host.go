@@ -155,6 +155,16 @@ func (h *Host) Holds(number int) bool {
 // Held returns how many buckets are served here.
 func (h *Host) Held() int { return len(h.held(AllBuckets())) }
 
+// InMemory returns how many lobbies have an entry.
+func (h *Host) InMemory() (n int64) {
+	for _, b := range h.held(AllBuckets()) {
+		b.mu.Lock()
+		n += int64(len(b.lobbies))
+		b.mu.Unlock()
+	}
+	return n
+}
+
 // Coverage is a set of buckets.
 type Coverage [wire.Buckets / 64]uint64
 
