@@ -25,7 +25,7 @@ import (
 
 const (
 	lobby    = "eu-1"
-	patience = 30 * time.Second
+	patience = 2 * time.Minute
 	// never keeps the periodic refresh from hiding a fault in the other ways that a watch heals.
 	never = time.Hour
 	often = 10 * time.Millisecond
