@@ -33,12 +33,14 @@ export function acceptFiles() {
     if (picker.files?.[0]) upload(picker.files[0]);
     picker.value = "";
   };
-  addEventListener("dragover", (event) => {
+  document.ondragenter = document.ondragover = (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     overlay.hidden = false;
-  });
-  overlay.ondragleave = () => (overlay.hidden = true);
+  };
+  document.ondragleave = (event) => {
+    if (!event.relatedTarget) overlay.hidden = true;
+  };
   addEventListener("drop", (event) => {
     overlay.hidden = true;
     const files = event.dataTransfer?.files;

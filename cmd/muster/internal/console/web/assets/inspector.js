@@ -55,8 +55,10 @@ export function drawRecord({ revision, story, diff, record }, session) {
 
 /** @param {ViewDiff} diff */
 function viewDiff({ view, changes, omitted }) {
+  // Each word is a box, or a line would break between a minus sign and the id that it removes.
+  const unbroken = (/** @type {string} */ text) => text.split(/(?<= )/).map((word) => h("span", {}, word));
   const items = changes.map(({ path, summary, kind }) =>
-    h("li", { title: `${path}: ${summary}` }, h("bdi.path", {}, path), h("bdi.summary", { "data-kind": kind }, summary)),
+    h("li", {}, h("bdi.path", {}, path), h("bdi.summary", { "data-kind": kind }, unbroken(summary))),
   );
   if (omitted > 0) items.push(h("li.quiet", {}, `muster replay --diff has ${count(omitted, "further change")}`));
   return h("div", {}, h("h3", {}, `${view} view`), folded("ul.diff", items));

@@ -35,7 +35,7 @@ export class Axis {
    * @param {{from: number} | undefined} next
    */
   extent(span, next) {
-    const x = this.middle(span.from);
+    const x = span.from === 1 ? this.left : this.middle(span.from);
     return [x, (next ? this.middle(next.from) : this.right) - x];
   }
 }

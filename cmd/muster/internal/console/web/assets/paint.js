@@ -47,3 +47,20 @@ export function fit(pen, text, width) {
   while (letters.length > 0 && pen.measureText(`${letters.join("")}…`).width > width) letters.pop();
   return `${letters.join("")}…`;
 }
+
+/**
+ * Draws again whenever an element's width changes, as it also does when its page comes back into sight.
+ * @param {Element} element
+ * @param {AbortSignal} signal
+ * @param {() => void} draw
+ */
+export function onResize(element, signal, draw) {
+  let width = element.clientWidth;
+  const observer = new ResizeObserver(() => {
+    if (element.clientWidth === width) return;
+    width = element.clientWidth;
+    requestAnimationFrame(() => signal.aborted || draw());
+  });
+  observer.observe(element);
+  signal.addEventListener("abort", () => observer.disconnect());
+}

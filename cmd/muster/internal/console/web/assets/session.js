@@ -50,7 +50,10 @@ export class Session extends EventTarget {
     const following = new AbortController();
     this.addEventListener("history", () => this.history.closed && following.abort());
     follow(this.route.lobby, AbortSignal.any([this.signal, following.signal]), (connected) => {
-      this.streaming = connected;
+      if (connected !== this.streaming) {
+        this.streaming = connected;
+        this.#fire("link");
+      }
       this.refresh();
     });
   }
@@ -73,10 +76,8 @@ export class Session extends EventTarget {
     await pause(NEWS_GAP_MS, this.signal);
   });
 
-  #show = coalesce(() => this.#attempt(() => this.#fetchMoment(), this.#showAgain));
-
-  /** @type {() => void} */
-  #showAgain = () => this.#show();
+  /** @type {() => Promise<void>} */
+  #show = coalesce(() => this.#attempt(() => this.#fetchMoment(), this.#show));
 
   /** @param {Route} change */
   #move(change) {
@@ -92,14 +93,11 @@ export class Session extends EventTarget {
    */
   async #attempt(task, retry) {
     if (this.signal.aborted) return;
-    try {
-      await task();
-      this.failure = undefined;
-    } catch (error) {
-      this.failure = Failure.from(error);
-      if (this.failure.passing && this.failure.code !== "unauthenticated") await pause(RETRY_MS, this.signal).then(() => void retry());
-    }
+    this.failure = await task().then(() => undefined, Failure.from);
     this.#fire("link");
+    if (!this.failure?.passing) return;
+    await pause(RETRY_MS, this.signal);
+    retry();
   }
 
   async #extend() {

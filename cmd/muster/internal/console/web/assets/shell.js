@@ -12,7 +12,9 @@ const PAGES = ["blank", "directory", "chooser", "lobby"];
  * @param {Child[]} crumbs
  */
 export function showPage(id, title, ...crumbs) {
+  const arriving = byId(id).hidden;
   for (const page of PAGES) byId(page).hidden = page !== id;
+  if (arriving) byId("main").focus();
   document.title = title ? `${title} · Muster` : "Muster";
   render(byId("crumbs"), crumbs);
 }

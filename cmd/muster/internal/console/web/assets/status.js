@@ -5,15 +5,15 @@
 import { byId, h, render } from "./dom.js";
 import { clamp, duration, words } from "./format.js";
 import { phasePill } from "./shell.js";
-import { memberNames } from "./teams.js";
+import { CROWD, memberNames } from "./teams.js";
 
-const NAMES_SHOWN = 6;
+const NAMES_SHOWN = 3;
 
 /** @type {Record<string, string>} */
 const WAITS = {
   shutdown_lock: "Locked for shutdown",
   min_players: "Too few players",
-  manual_start: "A start command",
+  manual_start: "Manual start",
   free_seats: "Seats to fill",
 };
 
@@ -35,14 +35,21 @@ export function drawStatus(moment, session) {
   ].filter(([, value]) => value);
   render(
     byId("status"),
-    h("div.dial", { "data-phase": countdown.phase, "--share": share.toFixed(3) }, h("strong", {}, figure), h("small", {}, caption)),
+    h("div.dial", { "data-phase": countdown.phase, "--share": share.toFixed(3) }, h("strong", { "data-long": figure.length > 5 }, figure), h("small", {}, caption)),
     h(
       "div.verdict",
       {},
       h("div.verdict-head", {}, h("h2", {}, title), phasePill(countdown.phase)),
       h("dl.facts", {}, facts.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
     ),
-    h("div.reasons", {}, waits(moment, session), h("p", {}, moment.why[0].title)),
+    h("div.reasons", {}, waits(moment, session), h("p", {}, moment.why[0].title, roster.players.length > CROWD && shortcuts())),
+  );
+}
+
+// A crowd's cards push the rest of the picture out of sight.
+function shortcuts() {
+  return [["Why", "why"], ["Gates", "gates-card"]].map(([label, id]) =>
+    h("button.plain", { onclick: () => byId(id).scrollIntoView({ block: "nearest" }) }, `${label} ↓`),
   );
 }
 

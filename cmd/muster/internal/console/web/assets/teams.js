@@ -5,6 +5,9 @@
 import { byId, h, render } from "./dom.js";
 import { teamColor } from "./paint.js";
 
+/** With more players than this, the picture is drawn compactly. */
+export const CROWD = 16;
+
 /** @param {Roster} roster */
 export const memberNames = ({ players, spectators }) => new Map([...players, ...spectators].map(({ id, name }) => [id, name]));
 
@@ -47,10 +50,18 @@ export function drawTeams({ views: { roster, lobby, countdown }, revision }, ses
   const cards = roster.teams.map(({ index, name, tag, members }) =>
     card(index, name, tag, limit, members.flatMap((id) => players.get(id) ?? []).map(row)),
   );
-  if (teamless.length > 0) cards.push(card(-1, "No team", "", 0, teamless.map(row)));
-  if (roster.spectators.length > 0) cards.push(card(-1, "Spectators", "", 0, roster.spectators.map(row)));
-  const none = cards.length === 0 && h("p.card.empty.quiet", {}, "No teams yet, and nobody is here.");
-  render(byId("teams"), h("div.teams", { "data-dense": cards.length > 6 || players.size > 24 }, cards, none));
+  const benches = [bench("No team", teamless.map(row)), bench("Spectators", roster.spectators.map(row))];
+  const none = cards.length + players.size === 0 && h("p.card.empty.quiet", {}, "There are no teams or players yet.");
+  render(byId("teams"), h("div.teams", { "data-dense": cards.length > 6 || players.size > CROWD }, cards, none), benches);
+}
+
+/**
+ * A strip for members who are on no team.
+ * @param {string} name
+ * @param {HTMLElement[]} rows
+ */
+function bench(name, rows) {
+  return rows.length > 0 && h("article.card.bench", { "--team": teamColor(-1) }, h("h3", {}, name), h("ul", {}, rows));
 }
 
 /**
@@ -60,9 +71,9 @@ export function drawTeams({ views: { roster, lobby, countdown }, revision }, ses
  */
 function standing({ connected, ready, spawned, team, bot }, phase) {
   if (!connected && !bot) return ["away", "not connected"];
-  if (team === undefined) return ["spectating", "connected"];
+  if (team === undefined) return ["present", "connected"];
   if (phase === "started") return spawned ? ["ready", "spawned"] : ["seated", "not spawned"];
-  if (phase !== "open") return ["spectating", "connected"];
+  if (phase !== "open") return ["present", "connected"];
   return ready ? ["ready", "ready"] : ["seated", "not ready"];
 }
 

@@ -4,7 +4,7 @@
 import { byId, h, render, typed } from "./dom.js";
 import { clock, count, duration, number } from "./format.js";
 import { Axis, laneHeight, paintLanes, paintPhases } from "./lanes.js";
-import { darkScheme, surface } from "./paint.js";
+import { darkScheme, onResize, surface } from "./paint.js";
 
 const scrubber = typed("scrubber", HTMLInputElement);
 const lanes = typed("lanes", HTMLCanvasElement);
@@ -29,7 +29,7 @@ export function startTimeline(session) {
   };
   session.addEventListener("history", draw);
   session.addEventListener("cursor", onCursor);
-  addEventListener("resize", draw, { signal });
+  onResize(scrubber, signal, draw);
   darkScheme.addEventListener("change", draw, { signal });
   scroller.onscroll = () => paint(session);
   scrubber.oninput = () => session.seek(scrubber.valueAsNumber);
@@ -51,7 +51,7 @@ function targets({ cursor, history, route }) {
   return {
     "to-first": 1,
     "to-previous": Math.max(1, cursor - 1),
-    "to-next": cursor < history.last ? cursor + 1 : route.at,
+    "to-next": cursor < history.last ? cursor + 1 : undefined,
     "to-last": undefined,
     "to-previous-refusal": history.refusals.findLast((revision) => revision < cursor) ?? route.at,
     "to-next-refusal": history.refusals.find((revision) => revision > cursor) ?? route.at,

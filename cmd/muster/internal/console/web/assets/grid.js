@@ -1,0 +1,121 @@
+// Painting the grid of viewers by players. It is a canvas, since 100 players make 10,000 gates.
+
+/** @import { Moment } from "./types.js" */
+import { byId, typed } from "./dom.js";
+import { clamp } from "./format.js";
+import { fit, surface, teamColor } from "./paint.js";
+import { memberNames } from "./teams.js";
+
+/** @type {Record<string, {name: string, meaning: string}>} */
+export const STATES = {
+  c: { name: "closed", meaning: "the UI is not ready for this player, and nothing waits" },
+  o: { name: "open", meaning: "the UI is ready for this player, and nothing has been sent" },
+  h: { name: "held", meaning: "a team change waits for the viewer's ui_ready" },
+  r: { name: "released", meaning: "the viewer has been sent this player's team" },
+};
+
+const LABELLED_CELL = 12;
+
+export const canvas = typed("gates", HTMLCanvasElement);
+
+/** @typedef {{cell: number, left: number, top: number}} Layout */
+/** @typedef {{row: number, column: number}} Place */
+
+/**
+ * @param {Moment} moment
+ * @param {number} marked the row to shade, or -1
+ * @param {Place | undefined} pointed
+ * @returns {Layout}
+ */
+export function paint(moment, marked, pointed) {
+  const { rows } = moment.gates;
+  const { players } = moment.views.roster;
+  const room = byId("gates-frame").clientWidth;
+  const labelled = room >= 116 + LABELLED_CELL * players.length;
+  const [left, top, right] = labelled ? [84, 58, 32] : [0, 8, 0];
+  const cell = clamp(Math.floor((room - left - right) / Math.max(1, players.length)), 4, largestCell(players.length, labelled));
+  const layout = { cell, left, top };
+  const width = left + cell * players.length;
+  const { pen, color } = surface(canvas, width + right, top + cell * rows.length + 1);
+  pen.fillStyle = color("chosen");
+  if (marked >= 0) pen.fillRect(0, top + marked * cell, width, cell);
+  players.forEach(({ team }, column) => {
+    pen.fillStyle = teamColor(team);
+    pen.fillRect(left + column * cell + 1, top - 5, cell - (labelled ? 2 : 1), 3);
+  });
+  for (const [letter, { name }] of Object.entries(STATES)) {
+    pen.fillStyle = pen.strokeStyle = color(`gate-${name}`);
+    rows.forEach((gates, row) => {
+      for (let column = gates.indexOf(letter); column >= 0; column = gates.indexOf(letter, column + 1)) {
+        (labelled ? paintGate : paintSmallGate)(pen, name, left + column * cell, top + row * cell, cell);
+      }
+    });
+  }
+  pen.fillStyle = pen.strokeStyle = color("quiet");
+  if (labelled) paintLabels(pen, moment, layout);
+  pen.strokeStyle = color("ink");
+  if (pointed) pen.strokeRect(left + pointed.column * cell + 0.5, top + pointed.row * cell + 0.5, cell - 1, cell - 1);
+  return layout;
+}
+
+/**
+ * Each state has a shape as well as a colour: a dot, a ring, two bars, a block.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} state
+ * @param {number} x
+ * @param {number} y
+ * @param {number} cell
+ */
+function paintGate(pen, state, x, y, cell) {
+  const inset = Math.round(cell / 7);
+  const [left, top, size] = [x + inset, y + inset, cell - 2 * inset];
+  if (state === "closed") {
+    pen.fillRect(x + cell / 2 - 1, y + cell / 2 - 1, 2, 2);
+  } else if (state === "held") {
+    const [bar, margin] = [Math.round(size / 3.6), Math.floor(size / 8)];
+    for (const edge of [left + margin, left + size - margin - bar]) pen.fillRect(edge, top + margin, bar, size - 2 * margin);
+  } else {
+    pen.beginPath();
+    pen.roundRect(left + 0.5, top + 0.5, size - 1, size - 1, 3);
+    pen.stroke();
+    if (state === "released") pen.fill();
+  }
+}
+
+/**
+ * In a few pixels, size tells the states apart, and what is held stands out.
+ * @type {typeof paintGate}
+ */
+function paintSmallGate(pen, state, x, y, cell) {
+  const size = { closed: 1, released: cell - 2 }[state] ?? cell - 1;
+  const margin = Math.ceil((cell - size) / 2);
+  if (state === "open") pen.strokeRect(x + 1.5, y + 1.5, size - 1, size - 1);
+  else pen.fillRect(x + margin, y + margin, size, size);
+}
+
+/**
+ * @param {number} columns
+ * @param {boolean} labelled
+ */
+function largestCell(columns, labelled) {
+  if (!labelled) return columns > 64 ? 6 : 10;
+  return columns > 12 ? 18 : 24;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Moment} moment
+ * @param {Layout} layout
+ */
+function paintLabels(pen, { gates, views: { roster } }, { cell, left, top }) {
+  const names = memberNames(roster);
+  roster.players.forEach(({ name }, column) => {
+    pen.save();
+    pen.translate(left + (column + 0.4) * cell, top - 11);
+    pen.rotate(-Math.PI / 3.4);
+    pen.fillText(fit(pen, name, 54), 0, 0);
+    pen.restore();
+  });
+  pen.textAlign = "right";
+  gates.viewers.forEach((id, row) => pen.fillText(fit(pen, names.get(id) ?? id, left - 10), left - 8, top + (row + 0.5) * cell));
+}
