@@ -18,16 +18,16 @@ import (
 
 type catalogResolveCommand struct {
 	clientFlags
-	Args         []string `arg:"" optional:"" name:"query" help:"A catalog file, a character's id, and key=value forms of the flags; each is optional."`
-	File         string   `placeholder:"FILE" help:"Look in this catalog file, without a service."`
-	Name         string   `help:"The service's catalog (default: default)."`
-	Version      string   `help:"Its version (default: the newest)."`
-	Character    string   `placeholder:"ID" help:"Find the character by its id."`
-	CatalogIndex *int     `placeholder:"N" aliases:"index" help:"Find it by its index."`
-	AssetID      string   `placeholder:"ID" help:"Find it by its asset id."`
-	EquippedJSON string   `name:"equipped-json" placeholder:"JSON" help:"Find it, and its items, by a saved loadout."`
-	Bundles      []string `placeholder:"NAME" aliases:"bundle" help:"The bundles whose assets are wanted (default: all)."`
-	Ability      string   `help:"Also look up this start-up ability."`
+	Args         looseArgs `arg:"" optional:"" name:"query ..." help:"A catalog file, a character's id, and key=value forms of the flags; each is optional."`
+	File         string    `placeholder:"FILE" help:"Look in this catalog file, without a service."`
+	Name         string    `help:"The service's catalog (default: default)."`
+	Version      string    `help:"Its version (default: the newest)."`
+	Character    string    `placeholder:"ID" help:"Find the character by its id."`
+	CatalogIndex *int      `placeholder:"N" aliases:"index" help:"Find it by its index."`
+	AssetID      string    `placeholder:"ID" help:"Find it by its asset id."`
+	EquippedJSON string    `name:"equipped-json" placeholder:"JSON" help:"Find it, and its items, by a saved loadout."`
+	Bundles      []string  `placeholder:"NAME" aliases:"bundle" help:"The bundles whose assets are wanted (default: all)."`
+	Ability      string    `help:"Also look up this start-up ability."`
 }
 
 func (*catalogResolveCommand) Help() string {

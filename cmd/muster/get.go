@@ -18,11 +18,11 @@ import (
 
 type getCommand struct {
 	clientFlags
-	Lobby  string   `arg:"" help:"The lobby's id."`
-	View   string   `arg:"" help:"lobby, countdown, roster, notifications or analytics."`
-	Fields []string `arg:"" optional:"" name:"option" help:"A player, or player=ID and after=REVISION."`
-	Player string   `placeholder:"ID" help:"The member who is looking. The notifications view needs one."`
-	After  uint64   `placeholder:"REVISION" help:"Leave out the notifications released up to this revision."`
+	Lobby  string    `arg:"" help:"The lobby's id."`
+	View   string    `arg:"" help:"lobby, countdown, roster, notifications or analytics."`
+	Fields looseArgs `arg:"" optional:"" name:"option ..." help:"A player, or player=ID and after=REVISION."`
+	Player string    `placeholder:"ID" help:"The member who is looking. The notifications view needs one."`
+	After  uint64    `placeholder:"REVISION" help:"Leave out the notifications released up to this revision."`
 }
 
 func (c *getCommand) Run(ctx context.Context, term *terminal) error {

@@ -18,9 +18,9 @@ import (
 
 type sendCommand struct {
 	clientFlags
-	Lobby  string   `arg:"" help:"The lobby's id."`
-	Type   string   `arg:"" help:"The command, such as create, join or ready."`
-	Fields []string `arg:"" optional:"" name:"field" help:"A player, and then key=value pairs."`
+	Lobby  string    `arg:"" help:"The lobby's id."`
+	Type   string    `arg:"" help:"The command, such as create, join or ready."`
+	Fields looseArgs `arg:"" optional:"" name:"field ..." help:"A player, and then key=value pairs."`
 }
 
 func (*sendCommand) Help() string {

@@ -67,18 +67,24 @@ func fieldType(name string, shapes []reflect.Type) reflect.Type {
 	return unknownType
 }
 
+// setField merges objects, and reports false for any other value that is there already.
 func setField(object map[string]any, path []string, value any) bool {
 	held, taken := object[path[0]]
-	if len(path) == 1 {
-		object[path[0]] = value
-		return !taken
+	if len(path) > 1 {
+		value = map[string]any{path[1]: value}
 	}
 	if !taken {
-		held = map[string]any{}
-		object[path[0]] = held
+		object[path[0]] = value
+		return true
 	}
-	inner, isObject := held.(map[string]any)
-	return isObject && setField(inner, path[1:], value)
+	into, heldObject := held.(map[string]any)
+	members, givenObject := value.(map[string]any)
+	for name, member := range members {
+		if !heldObject || !setField(into, []string{name}, member) {
+			return false
+		}
+	}
+	return heldObject && givenObject
 }
 
 // typedValue reads text for a field. What does not fit stays a string, and the service names the field.
@@ -93,7 +99,7 @@ func typedValue(text string, kind reflect.Type) any {
 		return text
 	case kind == reflect.TypeFor[domain.TeamRef]() && raw.Kind() != '0': // A team may be named true or null.
 		return text
-	case kind.Kind() == reflect.Slice && raw.Kind() != '[' && kind.Elem().Kind() != reflect.Uint8:
+	case kind.Kind() == reflect.Slice && kind.Elem().Kind() != reflect.Uint8 && !looksLikeList(text):
 		return typedList(text, kind.Elem())
 	case raw.IsValid():
 		return asObject(raw)
@@ -103,9 +109,14 @@ func typedValue(text string, kind reflect.Type) any {
 	return text
 }
 
+// looksLikeList tells JSON, even if malformed, from ids such as [CLAN]ana.
+func looksLikeList(text string) bool {
+	return strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]")
+}
+
 // typedList reads values with commas between them. A bare player stands for a join, and a bare name for a team.
 func typedList(text string, kind reflect.Type) any {
-	if raw := jsontext.Value("[" + text + "]"); strings.HasPrefix(text, "{") {
+	if raw := jsontext.Value("[" + text + "]"); kind.Kind() == reflect.Struct && strings.HasPrefix(text, "{") {
 		if raw.IsValid() {
 			return raw
 		}
