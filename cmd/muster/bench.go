@@ -1,3 +1,121 @@
 package main
 
-type benchCommands struct{}
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/muster/muster/client"
+	"github.com/muster/muster/cmd/muster/internal/load"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/wire"
+)
+
+type benchCommands struct {
+	Bench benchCommand `cmd:"" help:"Measure a service: one that it starts itself, or the one at --server."`
+}
+
+type benchCommand struct {
+	Case     string        `arg:"" default:"lives" enum:"lives,idle,replay,startup" help:"lives: commands a second, beside the baseline. idle: memory and CPU at rest. replay: reading the whole store. startup: recovery."`
+	Lobbies  int           `placeholder:"N" help:"How many lobbies (default: 64 for lives, 100,000 for idle, 20,000 for replay, 10,000 for startup)."`
+	Players  int           `default:"8" placeholder:"N" help:"Players in each (default: ${default})."`
+	Duration time.Duration `placeholder:"DURATION" help:"How long each turn lasts (default: 2s for lives, 30s for idle)."`
+	Rounds   int           `default:"3" placeholder:"N" help:"How many turns (default: ${default})."`
+	Sync     string        `placeholder:"always|DURATION" help:"The --sync of the service that it starts (default: always)."`
+	Dir      string        `placeholder:"DIR" help:"Where that service's temporary data folder goes, which chooses the disk (default: the present folder)."`
+	Metrics  []string      `placeholder:"URL" help:"With --server, the /metrics of each worker, for CPU and memory."`
+	clientFlags
+}
+
+var benchDefaults = map[string]load.Plan{
+	"lives":   {Lobbies: 64, Round: 2 * time.Second},
+	"idle":    {Lobbies: 100_000, Round: 30 * time.Second},
+	"replay":  {Lobbies: 20_000},
+	"startup": {Lobbies: 10_000},
+}
+
+func (c *benchCommand) check() error {
+	switch most := domain.Limits()["players"]; {
+	case c.Lobbies < 0 || c.Rounds < 1 || c.Duration < 0:
+		return usagef("--lobbies, --rounds and --duration must be above 0")
+	case c.Players < 2 || c.Players > most:
+		return usagef("--players must be 2 to %d", most)
+	case c.serverGiven() && (c.Case != "lives" || c.Sync != "" || c.Dir != ""):
+		return usagef("with --server only the case lives runs, on that server's own disk and sync setting")
+	}
+	return nil
+}
+
+func (c *benchCommand) Run(ctx context.Context, term *terminal) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	plan := benchDefaults[c.Case]
+	plan.Lobbies, plan.Round = cmp.Or(c.Lobbies, plan.Lobbies), cmp.Or(c.Duration, plan.Round)
+	plan.Players, plan.Rounds = c.Players, c.Rounds
+
+	progress, clearProgress := benchProgress(term.err)
+	result, err := c.measure(ctx, plan, progress)
+	clearProgress()
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return printValue(term.out, result)
+	}
+	return printBench(term.out, result)
+}
+
+func (c *benchCommand) measure(ctx context.Context, plan load.Plan, progress load.Progress) (_ any, err error) {
+	if c.serverGiven() {
+		connect := func(ctx context.Context) (*client.Client, error) { return c.connect(ctx) }
+		return load.MeasureLives(ctx, load.Target{Namespace: wire.Namespace(c.Namespace), Connect: connect, Metrics: c.Metrics}, plan, progress)
+	}
+	service := &load.Process{Sync: cmp.Or(c.Sync, "always")}
+	if service.Binary, err = os.Executable(); err != nil {
+		return nil, fmt.Errorf("finding this program: %w", err)
+	}
+	// The system's temporary folder is often in memory, where an fsync costs nothing.
+	if service.Data, err = os.MkdirTemp(cmp.Or(c.Dir, "."), "muster-bench-"); err != nil {
+		return nil, fmt.Errorf("making a data folder, for which --dir gives the place: %w", err)
+	}
+	defer func() { err = cmp.Or(err, service.Stop(), os.RemoveAll(service.Data)) }()
+	if err := service.Start(ctx); err != nil {
+		return nil, err
+	}
+	switch c.Case {
+	case "idle":
+		return load.MeasureIdle(ctx, service, plan, progress)
+	case "replay":
+		return load.MeasureReplay(ctx, service, plan, progress)
+	case "startup":
+		return load.MeasureStartup(ctx, service, plan, progress)
+	}
+	return load.MeasureLives(ctx, service.Target(), plan, progress)
+}
+
+// benchProgress draws a bar, if w is a terminal. The measurement goes on whether or not it can be drawn.
+func benchProgress(w io.Writer) (_ load.Progress, clearBar func()) {
+	if !isTerminal(w) {
+		return func(string, int, int) {}, func() {}
+	}
+	var mu sync.Mutex
+	var shown string
+	bar := progressbar.NewOptions(100, progressbar.OptionSetWriter(w), progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionSetRenderBlankState(true))
+	return func(stage string, done, total int) {
+		mu.Lock()
+		defer mu.Unlock()
+		if stage != shown {
+			shown = stage
+			bar.Describe(stage)
+		}
+		_ = bar.Set(min(100*done/total, 99))
+	}, func() { _ = bar.Clear() }
+}

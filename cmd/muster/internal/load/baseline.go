@@ -1,0 +1,96 @@
+package load
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/muster/muster/internal/wire"
+)
+
+const baselineBytes = 400
+
+// baseline is clients that each append straight to a stream of the service's server, with an expected sequence.
+type baseline struct {
+	js     jetstream.JetStream
+	stream string
+	last   []uint64 // for each client
+}
+
+func logStream(namespace wire.Namespace) string { return "muster_" + string(namespace) + "_log_0" }
+
+// openBaseline makes a stream with as many replicas as the log has. It returns nil if JetStream is out of reach.
+func openBaseline(ctx context.Context, nc *nats.Conn, namespace wire.Namespace, clients int) *baseline {
+	js, err := jetstream.New(nc)
+	if err != nil {
+		return nil
+	}
+	log, err := js.Stream(ctx, logStream(namespace))
+	if err != nil {
+		return nil
+	}
+	b := &baseline{js: js, stream: "bench_" + rand.Text()[:8], last: make([]uint64, clients)}
+	_, err = js.CreateStream(ctx, jetstream.StreamConfig{
+		Name: b.stream, Subjects: []string{b.stream + ".*"}, Replicas: log.CachedInfo().Config.Replicas,
+		MaxAge: time.Hour, // In case the measurement is killed.
+	})
+	if err != nil {
+		return nil
+	}
+	return b
+}
+
+func (b *baseline) close() {
+	_ = b.js.DeleteStream(context.Background(), b.stream) // Its messages age out otherwise.
+}
+
+func (b *baseline) play(ctx context.Context, length time.Duration) ([]time.Duration, error) {
+	end, body := time.Now().Add(length), make([]byte, baselineBytes)
+	return inSlots(ctx, len(b.last), func(ctx context.Context, i int) (took []time.Duration, err error) {
+		subject := b.stream + "." + strconv.Itoa(i)
+		for sent := time.Now(); sent.Before(end); sent = time.Now() {
+			ack, err := b.js.Publish(ctx, subject, body, jetstream.WithExpectLastSequencePerSubject(b.last[i]))
+			if err != nil {
+				return nil, fmt.Errorf("the baseline's append: %w", err)
+			}
+			if b.last[i] = ack.Sequence; time.Now().Before(end) {
+				took = append(took, time.Since(sent))
+			}
+		}
+		return took, nil
+	})
+}
+
+// readLog reads every message of a one-stream log through a consumer, decoding none, and returns their number.
+func readLog(ctx context.Context, nc *nats.Conn, namespace wire.Namespace) (int, error) {
+	js, err := jetstream.New(nc)
+	if err != nil {
+		return 0, err
+	}
+	log, err := js.Stream(ctx, logStream(namespace))
+	if err != nil {
+		return 0, err
+	}
+	consumer, err := log.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{})
+	if err != nil {
+		return 0, err
+	}
+	messages, err := consumer.Messages(jetstream.PullMaxMessages(10_000))
+	if err != nil {
+		return 0, err
+	}
+	defer messages.Stop()
+	defer context.AfterFunc(ctx, messages.Stop)()
+	total := int(log.CachedInfo().State.Msgs)
+	for range total {
+		if _, err := messages.Next(); err != nil {
+			return 0, err
+		}
+	}
+	return total, nil
+}

@@ -1,0 +1,216 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/muster/muster/client"
+	"github.com/muster/muster/domain"
+)
+
+// player plays lobby lives in a number of slots, each with one command in flight, while a subscriber takes all views.
+type player struct {
+	sender *client.Client
+	life   script
+	prefix string
+	slots  []slot
+	began  time.Time
+
+	mu   sync.Mutex
+	seen []time.Duration // from a command being sent to a roster that shows it reaching the subscriber
+}
+
+type slot struct {
+	lives int
+	// sent has when each command of the last two lives was sent, as time since began, or 0 once it has been seen.
+	sent [2][]atomic.Int64
+}
+
+func newPlayer(sender *client.Client, life script, lobbies int) *player {
+	p := &player{sender: sender, life: life, prefix: "bench-" + rand.Text()[:8] + "-", slots: make([]slot, lobbies), began: time.Now()}
+	for i := range p.slots {
+		p.slots[i].sent = [2][]atomic.Int64{make([]atomic.Int64, len(life)), make([]atomic.Int64, len(life))}
+	}
+	return p
+}
+
+// play runs for a time, and returns how long each command that was answered in it took. The lives that are
+// under way then are finished, unmeasured.
+func (p *player) play(ctx context.Context, length time.Duration, timeUp func()) ([]time.Duration, error) {
+	end := time.Now().Add(length)
+	defer time.AfterFunc(length, timeUp).Stop()
+	return inSlots(ctx, len(p.slots), func(ctx context.Context, i int) (took []time.Duration, err error) {
+		for s := &p.slots[i]; time.Now().Before(end); s.lives++ {
+			lobby := domain.LobbyID(p.prefix + strconv.Itoa(i) + "-" + strconv.Itoa(s.lives))
+			for step, command := range p.life {
+				sent := time.Now()
+				s.sent[s.lives%2][step].Store(int64(sent.Sub(p.began)))
+				if err := send(ctx, p.sender, lobby, command); err != nil {
+					return nil, err
+				}
+				if now := time.Now(); now.Before(end) {
+					took = append(took, now.Sub(sent))
+				}
+			}
+		}
+		return took, nil
+	})
+}
+
+func inSlots(ctx context.Context, n int, work func(context.Context, int) ([]time.Duration, error)) (all []time.Duration, err error) {
+	each := make([][]time.Duration, n)
+	group, ctx := errgroup.WithContext(ctx)
+	for i := range n {
+		group.Go(func() (err error) {
+			each[i], err = work(ctx, i)
+			return err
+		})
+	}
+	err = group.Wait()
+	for _, took := range each {
+		all = append(all, took...)
+	}
+	return all, err
+}
+
+// watch takes a view. Every command changes the roster, so a roster shows each command up to its revision.
+func (p *player) watch(msg *nats.Msg) {
+	lobby, isRoster := strings.CutSuffix(msg.Subject, ".roster")
+	_, name, ours := strings.Cut(lobby, p.prefix)
+	if !isRoster || !ours {
+		return
+	}
+	slotText, lifeText, _ := strings.Cut(name, "-")
+	_, rest, _ := bytes.Cut(msg.Data, []byte(`"revision":`))
+	digits, _, _ := bytes.Cut(rest, []byte(","))
+	i, _ := strconv.Atoi(slotText) // These three are of this package's own making.
+	life, _ := strconv.Atoi(lifeText)
+	revision, _ := strconv.Atoi(string(digits))
+
+	sent, now := p.slots[i].sent[life%2], time.Since(p.began)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for step := min(revision, len(sent)) - 1; step >= 0; step-- {
+		at := sent[step].Swap(0)
+		if at == 0 {
+			break
+		}
+		p.seen = append(p.seen, now-time.Duration(at))
+	}
+}
+
+// Plan says how to measure lobby lives.
+type Plan struct {
+	Lobbies, Players, Rounds int
+	// Round is how long each turn of the service and of the baseline lasts.
+	Round time.Duration
+}
+
+// Lives is what [MeasureLives] found.
+type Lives struct {
+	Lobbies    int       `json:"lobbies"`
+	Players    int       `json:"players"`
+	Commands   Rate      `json:"commands"`
+	Subscriber Latencies `json:"subscriber"`
+	// Baseline and Ratio are nil if the credentials do not reach JetStream.
+	Baseline *Rate    `json:"baseline"`
+	Ratio    *float64 `json:"ratio"`
+	// The service's cost is nil if its metrics are out of reach.
+	Cores            *float64 `json:"service_cpu_cores"`
+	MicrosPerCommand *float64 `json:"service_cpu_us_per_command"`
+	MemoryBytes      *int64   `json:"service_memory_bytes"`
+}
+
+// MeasureLives runs whole lobby lives and the baseline, in turns.
+func MeasureLives(ctx context.Context, target Target, plan Plan, progress Progress) (Lives, error) {
+	p, closeAll, err := setUpLives(ctx, target, plan)
+	defer closeAll()
+	if err != nil {
+		return Lives{}, err
+	}
+	base := openBaseline(ctx, p.sender.Conn(), target.Namespace, plan.Lobbies)
+	if base != nil {
+		defer base.close()
+	}
+	var commands, appends []time.Duration
+	var used usage
+	for round := range plan.Rounds {
+		progress("playing lobbies", 2*round, 2*plan.Rounds)
+		took, cost, err := playRound(ctx, target, p, plan.Round)
+		commands, used = append(commands, took...), usage{used.cpuSeconds + cost.cpuSeconds, max(used.residentBytes, cost.residentBytes)}
+		if err == nil && base != nil {
+			progress("the baseline", 2*round+1, 2*plan.Rounds)
+			took, err = base.play(ctx, plan.Round)
+			appends = append(appends, took...)
+		}
+		if err != nil {
+			return Lives{}, err
+		}
+	}
+	length := time.Duration(plan.Rounds) * plan.Round
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	result := Lives{Lobbies: plan.Lobbies, Players: plan.Players, Commands: rateOf(commands, length), Subscriber: latenciesOf(p.seen)}
+	if len(appends) > 0 {
+		result.Baseline, result.Ratio = new(rateOf(appends, length)), new(float64(len(commands))/float64(len(appends)))
+	}
+	if len(target.Metrics) > 0 && len(commands) > 0 {
+		result.Cores, result.MemoryBytes = new(used.cpuSeconds/length.Seconds()), new(int64(used.residentBytes))
+		result.MicrosPerCommand = new(used.cpuSeconds * 1e6 / float64(len(commands)))
+	}
+	return result, nil
+}
+
+func setUpLives(ctx context.Context, target Target, plan Plan) (p *player, closeAll func(), err error) {
+	var clients []*client.Client
+	closeAll = func() {
+		for _, c := range clients {
+			c.Conn().Close()
+		}
+	}
+	for range 2 {
+		c, err := target.Connect(ctx)
+		if err != nil {
+			return nil, closeAll, err
+		}
+		clients = append(clients, c)
+	}
+	life, err := newLife(ctx, clients[0], plan.Players)
+	if err != nil {
+		return nil, closeAll, err
+	}
+	p, subscriber := newPlayer(clients[0], life, plan.Lobbies), clients[1].Conn()
+	if _, err = subscriber.Subscribe(target.Namespace.View("*", "*"), p.watch); err == nil {
+		err = subscriber.Flush()
+	}
+	if err != nil {
+		return nil, closeAll, fmt.Errorf("subscribing to the views: %w", err)
+	}
+	return p, closeAll, nil
+}
+
+// playRound also returns the CPU time that the service took in the round, and its memory at the end.
+func playRound(ctx context.Context, target Target, p *player, length time.Duration) ([]time.Duration, usage, error) {
+	before, err := target.usage(ctx)
+	if err != nil {
+		return nil, usage{}, err
+	}
+	after := sync.OnceValues(func() (usage, error) { return target.usage(ctx) })
+	took, err := p.play(ctx, length, func() { _, _ = after() })
+	if err != nil {
+		return nil, usage{}, err
+	}
+	cost, err := after()
+	cost.cpuSeconds -= before.cpuSeconds
+	return took, cost, err
+}
