@@ -21,6 +21,7 @@ type commandLine struct {
 	lobbyCommands
 	scenarioCommands
 	historyCommands
+	storeCommands
 	benchCommands
 }
 

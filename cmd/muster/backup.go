@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/alecthomas/kong"
+	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json"
+	"github.com/nats-io/nats.go"
+
+	"github.com/muster/muster/bus"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/plaintext"
+	"github.com/muster/muster/internal/wire"
+)
+
+type storeCommands struct {
+	Backup  backupCommand  `cmd:"" help:"Write a store's records and catalogs to a file."`
+	Restore restoreCommand `cmd:"" help:"Read a backup into an empty store."`
+}
+
+type backupCommand struct {
+	File string `arg:"" help:"The file to write, or - for standard output."`
+	storeFlags
+}
+
+func (*backupCommand) Help() string {
+	return `By default it asks a running service, which takes the admin role. The file holds salted password verifiers.
+
+Examples:
+
+	muster backup lobbies.backup
+	muster backup lobbies.backup --data muster-data
+	muster backup - --nats nats://service@nats-1:4222 > lobbies.backup`
+}
+
+func (c *backupCommand) Run(ctx context.Context, term *terminal, line *kong.Context) error {
+	if err := c.choose(line, "server", "data", "nats"); err != nil {
+		return err
+	}
+	if c.File == "-" {
+		if isTerminal(term.out) {
+			return usagef("a backup is not text: name a file, or redirect the output")
+		}
+		return c.write(ctx, term.out)
+	}
+	size, err := replaceFile(c.File, func(w io.Writer) error { return c.write(ctx, w) })
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(term.out, jsonout.Value(nil, map[string]any{"ok": true, "file": c.File, "bytes": size}))
+	}
+	fmt.Fprintf(term.out, "Wrote %s to %s.\n", humanize.IBytes(uint64(size)), plaintext.Line(c.File))
+	return nil
+}
+
+func (c *backupCommand) write(ctx context.Context, w io.Writer) error {
+	if c.Data == "" && c.NATS == "" {
+		return c.download(ctx, w)
+	}
+	if c.Data != "" && !holdsStreams(c.Data) {
+		return fmt.Errorf("there is no store in %q: --data takes the data folder of a muster serve", c.Data)
+	}
+	return c.withStore(ctx, func(conn *nats.Conn, cfg bus.Config) error { return bus.Backup(ctx, conn, cfg, w) })
+}
+
+func (c *backupCommand) download(ctx context.Context, w io.Writer) error {
+	service, err := c.connectAdmin(ctx)
+	if err != nil {
+		return err
+	}
+	defer service.Conn().Close()
+	for cursor := new(""); cursor != nil; {
+		reply, err := service.CallJSON(ctx, wire.CallBackup, jsonout.Value(nil, wire.PageRequest{Cursor: *cursor}))
+		if err != nil {
+			return err
+		}
+		var page wire.BackupReply
+		if err := json.Unmarshal(reply, &page); err != nil {
+			return fmt.Errorf("reading a page of the backup: %w", err)
+		}
+		if _, err := w.Write(page.Data); err != nil {
+			return fmt.Errorf("writing the backup: %w", err)
+		}
+		cursor = page.Cursor
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/alecthomas/kong"
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+
+	"github.com/muster/muster/bus"
+	"github.com/muster/muster/internal/dial"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/plaintext"
+)
+
+type restoreCommand struct {
+	File     string `arg:"" help:"A file that muster backup wrote, or - for standard input."`
+	Replicas int    `group:"Store" placeholder:"N" help:"Copies of the store, with --nats (default: 3 on a cluster, else 1)."`
+	storeFlags
+}
+
+func (*restoreCommand) Help() string {
+	return `The store must have no records and no running service. By default it is the folder ./muster-data.
+
+Examples:
+
+	muster restore lobbies.backup --data new-data
+	muster restore lobbies.backup --nats nats://service@nats-1:4222`
+}
+
+func (c *restoreCommand) Run(ctx context.Context, term *terminal, line *kong.Context) error {
+	if err := c.check(line); err != nil {
+		return err
+	}
+	in, progress := term.in, &historyProgress{bytes: true}
+	if c.File != "-" {
+		file, err := os.Open(c.File)
+		if err != nil {
+			return fmt.Errorf("cannot read %q: %w", c.File, errors.Unwrap(err))
+		}
+		defer func() { _ = file.Close() }()
+		if info, err := file.Stat(); err == nil {
+			progress.total = info.Size()
+		}
+		progress.showOn(term.err)
+		in = io.TeeReader(file, progress)
+	}
+	records, err := c.restore(ctx, bufio.NewReader(in), newLogger(term.err, zerolog.InfoLevel))
+	if progress.clear(); err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(term.out, jsonout.Value(nil, map[string]any{"ok": true, "records": records}))
+	}
+	fmt.Fprintf(term.out, "Restored %s to %s.\n", countOf(records, "record", "records"), plaintext.Line(cmp.Or(c.Data, dial.Redact(c.NATS))))
+	return nil
+}
+
+func (c *restoreCommand) check(line *kong.Context) error {
+	if wasTyped(line, "server") {
+		return usagef("a restore cannot go through a running service: stop it, and name its store with --data DIR or --nats URL")
+	}
+	if err := c.choose(line, "data", "nats"); err != nil {
+		return err
+	}
+	switch {
+	case c.Replicas < 0 || c.Replicas > maxReplicas:
+		return usagef("--replicas must be 1 to %d, not %d", maxReplicas, c.Replicas)
+	case c.NATS == "" && c.Replicas > 1:
+		return usagef("--replicas %d needs a cluster: give its servers with --nats", c.Replicas)
+	case c.NATS == "":
+		c.Data = cmp.Or(c.Data, defaultData)
+	}
+	return nil
+}
+
+func (c *restoreCommand) restore(ctx context.Context, backup *bufio.Reader, log zerolog.Logger) (records int, err error) {
+	if err := c.sniff(backup); err != nil {
+		return 0, err
+	}
+	err = c.withStore(ctx, func(conn *nats.Conn, cfg bus.Config) (err error) {
+		cfg.Replicas, cfg.Log = c.Replicas, log
+		records, err = bus.Restore(ctx, conn, cfg, backup)
+		return err
+	})
+	if err == nil && c.Data != "" {
+		err = syncTree(c.Data)
+	}
+	return records, err
+}
+
+// sniff names the likely mistakes before a data folder is made for them.
+func (c *restoreCommand) sniff(backup *bufio.Reader) error {
+	head, err := backup.Peek(256)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return fmt.Errorf("cannot read %q: %w", c.File, cmp.Or(errors.Unwrap(err), err))
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return nil
+	case bytes.Contains(head, []byte(`"muster_backup"`)):
+		return fmt.Errorf("%q is a backup that has been unpacked: pack it again with gzip", c.File)
+	case bytes.Contains(head, []byte(`"revision"`)):
+		return fmt.Errorf("%q is an export, which muster replay reads: a restore needs a file that muster backup wrote", c.File)
+	}
+	return fmt.Errorf("%q is not a file that muster backup wrote", c.File)
+}
