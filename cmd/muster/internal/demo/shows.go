@@ -49,7 +49,7 @@ func playArena(st *stage) {
 	st.do(uiReady(9))
 	st.each(names, ready)
 	st.match(names, 12)
-	st.do(domain.Travel{})
+	st.do(domain.EndMatch{}, domain.Travel{})
 	st.do(domain.Leave{Player: "ivo"}, domain.Leave{Player: "jun"})
 }
 
@@ -57,7 +57,7 @@ func createSquads(st *stage) domain.Create {
 	return domain.Create{
 		Preset: "squads",
 		Settings: map[string]any{
-			"max_players": 16, "max_teams": 4, "start_when": "manual", "start_after": st.beats(20),
+			"max_players": 16, "min_players": 9, "max_teams": 4, "start_when": "manual", "start_after": st.beats(12),
 			"countdown": st.beats(10), "playlist": []string{"Island"},
 		},
 		Attributes: map[string]string{"mode": "squads", "region": "us"},
@@ -81,6 +81,7 @@ func playSquads(st *stage) {
 	st.do(domain.FillBots{})
 	st.match(names, 20)
 	st.dismiss()
+	st.do(domain.EndMatch{})
 }
 
 // dismiss empties the lobby.
@@ -124,6 +125,7 @@ func playCoop(st *stage) {
 	st.wait(2)
 	st.each(names, ready)
 	st.match(names, 15)
+	st.do(domain.EndMatch{})
 }
 
 func createStuck(*stage) domain.Create {

@@ -57,7 +57,7 @@ func (st *stage) each(names []string, command func(i int, name string) domain.Co
 	}
 }
 
-// match waits for the lobby's match, plays it and ends it.
+// match waits for the lobby's match and plays it. The caller ends it.
 func (st *stage) match(names []string, beats int) {
 	for st.err == nil && !st.started() {
 		st.wait(1)
@@ -68,7 +68,6 @@ func (st *stage) match(names []string, beats int) {
 	}
 	st.do(spawns...)
 	st.wait(beats)
-	st.do(domain.EndMatch{})
 }
 
 // started reports whether the match has begun. It starts a lobby that a visitor is holding up.

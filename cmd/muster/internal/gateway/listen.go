@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -29,9 +30,10 @@ const (
 // Server is a [Gateway] on a port.
 type Server struct {
 	*Gateway
-	http    *http.Server
-	url     string
-	stopped chan error
+	http      *http.Server
+	url       string
+	stopped   chan error
+	accepting sync.WaitGroup
 }
 
 // Listen serves a new gateway on host:port, with TLS if there is a certificate. Port 0 picks a free one.
@@ -57,10 +59,7 @@ func Listen(address string, certificate *tls.Certificate, cfg Config) (*Server, 
 		scheme, serve = "https://", func(l net.Listener) error { return s.http.ServeTLS(l, "", "") }
 	}
 	s.url = scheme + net.JoinHostPort(cfg.Host, strconv.Itoa(bound.Port))
-	go func() {
-		s.stopped <- serve(listener)
-		close(s.stopped)
-	}()
+	s.accepting.Go(func() { s.stopped <- serve(listener) })
 	return s, nil
 }
 
@@ -103,7 +102,7 @@ func (s *Server) Close() {
 	if s.http.Shutdown(ctx) != nil {
 		_ = s.http.Close() // Its only error is the listener's, which is closed already.
 	}
-	<-s.stopped
+	s.accepting.Wait()
 }
 
 // serverLog takes net/http's complaints, such as a failed TLS handshake.

@@ -232,7 +232,7 @@ func TestRealTrafficFitsBothDocuments(t *testing.T) {
 		check(t, err)
 	}
 	a.command(404, `{"type":"start"}`)
-	a.command(400, `{"type":"strat"}`)
+	a.command(400, `{"type":"begin"}`)
 	for _, c := range everyCall {
 		a.call(c[0], c[1])
 	}
@@ -292,7 +292,7 @@ func TestAWrongMessageFailsAndANewerOneDoesNot(t *testing.T) {
 		{"RosterReply", roster, `"spectators":[]`, `"spectators":null`, false},
 		{"RosterReply", roster, `"character":null,`, ``, false},
 		{"RosterReply", roster, `"host":"ana"`, `"host":null`, true},
-		{"Command", join, `"ana"`, `"ana","nmae":"Ana"`, false},
+		{"Command", join, `"ana"`, `"ana","nickname":"Ana"`, false},
 		{"Command", join, `"ana"`, `null`, false},
 		{"Command", join, `"ana"`, `"ana","by":null`, false},
 		{"Command", join, `"ana"`, `"ana","role":"referee"`, false},

@@ -57,7 +57,7 @@ func (g *Gateway) relayWatch(ctx context.Context, x *exchange, watch iter.Seq2[c
 		}
 		if events == nil {
 			events = openEvents(x.w, g.cfg.Heartbeat, g.cfg.SlowReader)
-			defer events.close() //nolint:gocritic // It is reached once.
+			defer events.close()
 		}
 		if x.r.Method == http.MethodHead || events.send(message.Kind, message.Cursor, message.JSON) != nil {
 			return nil
