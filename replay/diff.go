@@ -2,6 +2,7 @@ package replay
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -132,15 +133,23 @@ func (c Change) Summary() string {
 	before, after := jsontext.Value(c.Before), jsontext.Value(c.After)
 	switch {
 	case before == nil:
-		return "+ " + words.Value(after)
+		return "+ " + words.Brief(after)
 	case after == nil:
-		return "- " + words.Value(before)
+		return "- " + words.Brief(before)
 	case before.Kind() == '[' && after.Kind() == '[':
 		if marks := slices.Concat(onlyIn("-", before, after), onlyIn("+", after, before)); len(marks) > 0 {
-			return strings.Join(marks, " ")
+			return strings.Join(firstMarks(marks), " ")
 		}
 	}
 	return words.Value(before) + " → " + words.Value(after)
+}
+
+func firstMarks(marks []string) []string {
+	const most = 12
+	if len(marks) <= most {
+		return marks
+	}
+	return append(marks[:most-1], fmt.Sprintf("and %d more", len(marks)-most+1))
 }
 
 func onlyIn(mark string, list, other jsontext.Value) []string {

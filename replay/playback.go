@@ -77,7 +77,7 @@ func (p *Playback) Why(player domain.PlayerID, asOf time.Time) []Section {
 type Story struct {
 	// Sender is "timer", "server", or the player on whose behalf the command was sent.
 	Sender string `json:"sender"`
-	// Command reads like the arguments of muster send, with long values cut short.
+	// Command reads like the arguments of muster send, with long values cut short. For a timer it says what fell due.
 	Command string `json:"command"`
 	// Lines are the events or the refusal, and then the notifications. A command that changed nothing has none.
 	Lines []StoryLine `json:"lines"`

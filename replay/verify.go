@@ -169,8 +169,11 @@ func eventDisagreement(recorded, decided domain.Events) string {
 			return fmt.Sprintf("%s, %s, has %s", name, domain.EventType(a), field)
 		}
 	}
-	if len(recorded) != len(decided) {
-		return fmt.Sprintf("it has %s, not %d", words.Count(len(decided), "event"), len(recorded))
+	switch shared := min(len(recorded), len(decided)); {
+	case len(recorded) > shared:
+		return fmt.Sprintf("event %d, %s, does not happen", shared+1, domain.EventType(recorded[shared]))
+	case len(decided) > shared:
+		return fmt.Sprintf("event %d, %s, happens as well", shared+1, domain.EventType(decided[shared]))
 	}
 	return ""
 }

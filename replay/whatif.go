@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/replay/internal/retell"
 	"github.com/muster/muster/replay/internal/story"
 )
@@ -35,16 +36,11 @@ func WhatIf(history []Entry, settings map[string]any) (Alternative, error) {
 		return alt, err
 	}
 	for _, e := range history {
-		var req *domain.Request
-		if !isTick(e.Record) {
-			read, err := e.Record.Command.Request()
-			if err != nil {
-				return alt, fmt.Errorf("the command of revision %d cannot be read: %w", e.Record.Revision, err)
-			}
-			read.Command = withSettings(read.Command, settings)
-			req = new(revisions.Renumber(read))
+		err := alt.add(run.step(e.Record, nil).Records, nil)
+		if err == nil && !isTick(e.Record) {
+			err = alt.send(&run, e, settings, revisions)
 		}
-		if err := alt.add(e, run.step(e.Record, req)); err != nil {
+		if err != nil {
 			return alt, err
 		}
 		revisions = append(revisions, domain.Revision(len(alt.History)))
@@ -67,24 +63,33 @@ func withSettings(c domain.Command, settings map[string]any) domain.Command {
 	return c
 }
 
-func (alt *Alternative) add(e Entry, out domain.Outcome) error {
-	if out.Refusal != nil && len(alt.History) == 0 {
-		return fmt.Errorf("the lobby could not have been created: %w", out.Refusal)
+func (alt *Alternative) send(run *rerun, e Entry, settings map[string]any, revisions retell.Revisions) error {
+	req, err := e.Record.Command.Request()
+	if err != nil {
+		return fmt.Errorf("the command of revision %d cannot be read: %w", e.Record.Revision, err)
 	}
+	req = revisions.Renumber(req, domain.Revision(len(alt.History)))
+	req.Command = withSettings(req.Command, settings)
+	out := run.step(e.Record, &req)
 	answer := out.Refusal
-	for _, r := range out.Records {
-		entry, err := entryOf(r, e.Catalog, len(alt.History)+1)
+	if len(out.Records) > 0 {
+		answer = out.Records[0].Error
+	} else if len(alt.History) == 0 {
+		return fmt.Errorf("the lobby could not have been created: %w", answer)
+	}
+	if alt.Commands++; codeOf(answer) != codeOf(e.Record.Error) {
+		alt.Changed++
+	}
+	return alt.add(out.Records, e.Catalog)
+}
+
+func (alt *Alternative) add(records []*domain.Record, c *catalog.Catalog) error {
+	for _, r := range records {
+		entry, err := entryOf(r, c, len(alt.History)+1)
 		if err != nil {
 			return err
 		}
-		if alt.History = append(alt.History, entry); !isTick(r) {
-			answer = r.Error
-		}
-	}
-	if !isTick(e.Record) {
-		if alt.Commands++; codeOf(answer) != codeOf(e.Record.Error) {
-			alt.Changed++
-		}
+		alt.History = append(alt.History, entry)
 	}
 	return nil
 }

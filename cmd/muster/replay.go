@@ -48,6 +48,10 @@ Examples:
 }
 
 func (c *replayCommand) Run(ctx context.Context, term *terminal) error {
+	return reportRefusal(term, c.JSON, c.replay(ctx, term))
+}
+
+func (c *replayCommand) replay(ctx context.Context, term *terminal) error {
 	if err := c.checkFlags(); err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/plaintext"
 	"github.com/muster/muster/projections"
@@ -33,7 +35,7 @@ func (p *timelinePage) record(r *domain.Record, created time.Time, story replay.
 		fmt.Fprintf(p.out, "%s\n\n", p.colours.bold(title))
 		p.day = day
 	}
-	p.heading(r, story, fmt.Sprintf("%-9s", sinceCreation(r.At.Sub(created))))
+	p.heading(r, story, fmt.Sprintf("%-11s", sinceCreation(r.At.Sub(created))))
 	p.lines(r, story)
 	p.changes(changes)
 	_, err := p.out.WriteString("") // The writer remembers its first failure.
@@ -81,6 +83,9 @@ func (p *timelinePage) changes(changes []replay.Change) {
 	var rows []row
 	viewers := map[row][]string{}
 	for _, c := range changes {
+		if c.Before == nil && isEmptyValue(jsontext.Value(c.After)) {
+			continue
+		}
 		var viewer string
 		if c.View == projections.ViewNotifications {
 			viewer, c.Path = c.Path[0], c.Path[1:]

@@ -198,7 +198,9 @@ func (r *whatIfReport) print(page *timelinePage, settings string) error {
 	title := fmt.Sprintf("With %s, lobby %s first differs at revision %d: %s.", settings, r.Lobby, d.Revision, d.Reason)
 	fmt.Fprintln(page.out, page.colours.bold(plaintext.Line(title)))
 	page.difference(d, "As recorded", "With "+settings)
-	fmt.Fprintf(page.out, "\n%d of the %s would have got another answer.\n", r.Changed, countOf(r.Commands, "command", "commands"))
+	if r.Changed > 0 {
+		fmt.Fprintf(page.out, "\n%d of its %s would have been answered differently.\n", r.Changed, countOf(r.Commands, "command", "commands"))
+	}
 	fmt.Fprintf(page.out, "\nHow it ended, as recorded:\n")
 	page.sections(r.Recorded[:1])
 	fmt.Fprintf(page.out, "\nHow it would have ended, with %s:\n", settings)

@@ -12,25 +12,26 @@ import (
 // Revisions gives, for each record of a history so far, the revision that its retelling had reached.
 type Revisions []domain.Revision
 
-// Renumber returns the request with the revisions that it names as the retelling counts them.
-func (rs Revisions) Renumber(req domain.Request) domain.Request {
+// Renumber returns the request with the revisions that it names as the retelling counts them, which has
+// reached the given one.
+func (rs Revisions) Renumber(req domain.Request, reached domain.Revision) domain.Request {
 	if req.ExpectRevision != nil {
-		req.ExpectRevision = new(rs.of(*req.ExpectRevision))
+		req.ExpectRevision = new(rs.of(*req.ExpectRevision, reached))
 	}
 	if c, ok := req.Command.(domain.VerifySelection); ok {
-		c.PickedAt = rs.of(c.PickedAt)
+		c.PickedAt = rs.of(c.PickedAt, reached)
 		req.Command = c
 	}
 	return req
 }
 
-func (rs Revisions) of(recorded domain.Revision) domain.Revision {
+func (rs Revisions) of(recorded, reached domain.Revision) domain.Revision {
 	known := domain.Revision(len(rs))
 	switch {
-	case recorded == 0 || known == 0:
+	case recorded == 0:
 		return recorded
 	case recorded > known: // What lay ahead still does.
-		return max(recorded, recorded-known+rs[known-1])
+		return max(recorded, recorded-known+reached)
 	}
 	return rs[recorded-1]
 }

@@ -21,10 +21,11 @@ func Sender(c domain.StoredCommand) string {
 	return "server"
 }
 
-// Command writes a command much as muster send takes it, such as "switch_team ana team=1".
+// Command writes a command much as muster send takes it, such as "switch_team ana team=1", and a tick as
+// what fell due.
 func Command(c domain.StoredCommand) string {
 	if c.Type == domain.TickType {
-		return "tick: " + timer(c)
+		return timer(c)
 	}
 	parts := []string{c.Type}
 	if c.Player != "" {

@@ -158,7 +158,7 @@ func (s *Scene) match(e domain.Event, at time.Time) Sentence {
 	case domain.ReadyChanged:
 		return about(e.Player, " is %s", either(e.Ready, "ready", "no longer ready"))
 	case domain.ReadyCleared:
-		text := words.List(e.Players) + words.Choose(len(e.Players), " was", " were") + " un-readied" + Clearing(e.Reason)
+		text := words.List(e.Players) + words.Choose(len(e.Players), " was", " were") + " un-readied" + clearing(e.Reason)
 		return Sentence{Text: text, Players: e.Players}
 	case domain.StartTimerChanged:
 		if e.StartsAt == nil {
@@ -185,11 +185,11 @@ func (s *Scene) match(e domain.Event, at time.Time) Sentence {
 	return Sentence{}
 }
 
-// Clearing completes "ana was un-readied".
-func Clearing(reason string) string {
+// clearing completes "ana was un-readied".
+func clearing(reason string) string {
 	return explain(reason, map[string]string{
 		"membership": " because the players changed", "lineup": " because the lineup changed",
-		"settings": " because the settings changed", "countdown": " for the next time",
+		"settings": " because the settings changed", "countdown": ", as at every countdown",
 	})
 }
 

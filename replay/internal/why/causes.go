@@ -164,7 +164,7 @@ func (c *Causes) Explain(views *projections.Views, player domain.PlayerID, asOf 
 	if c.closed != nil {
 		end = c.closed.At
 	}
-	paragraphs := [][]string{c.explainStart(views, end)}
+	paragraphs := [][]string{c.explainStart(views, player, end)}
 	if holders := c.waits.holders(end); holders != nil {
 		paragraphs = append(paragraphs, holders)
 	}
@@ -204,7 +204,7 @@ func refusal(r *domain.Record) []string {
 // deed names what a record was, to follow "when" or "after".
 func deed(r *domain.Record) string {
 	if r.Command.Type == domain.TickType {
-		return story.Command(r.Command)[len("tick: "):]
+		return story.Command(r.Command)
 	}
 	return fmt.Sprintf("%s sent `%s`", sender(r), story.Command(r.Command))
 }

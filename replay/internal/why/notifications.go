@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -92,26 +93,29 @@ func (c *Causes) explainNotifications(views *projections.Views, id domain.Player
 			fmt.Sprintf("No notification could reach %s, who had not been connected since %s.", id, where(p.dropped)),
 			"On connecting they start with every player's team pending, until their UI sends `ui_ready`.",
 		}
+	case c.closed != nil && h.lastDrop == c.closed:
+		title := fmt.Sprintf("%s never reached %s before the lobby closed.", words.Count(len(h.dropped), "notification"), id)
+		paragraph = append([]string{title}, h.explainPending(h.dropped, p.joined, end)...)
 	case n == 0:
 		paragraph = []string{fmt.Sprintf("No notification was waiting for %s.", id)}
 	default:
-		paragraph = append([]string{fmt.Sprintf("%s had not reached %s.", words.Count(n, "notification"), id)}, h.explainPending(queue.Pending, end)...)
+		paragraph = append([]string{fmt.Sprintf("%s had not reached %s.", words.Count(n, "notification"), id)}, h.explainPending(queue.Pending, p.joined, end)...)
 	}
 	paragraph = append(paragraph, refusal(p.refused["ui"])...)
-	if h.lastDrop != nil {
+	if h.lastDrop != nil && h.lastDrop != c.closed {
 		paragraph = append(paragraph, fmt.Sprintf("What was pending about %s was dropped at %s, when %s.", words.List(h.dropped), where(h.lastDrop), deed(h.lastDrop)))
 	}
 	if h.lastRelease != nil {
 		paragraph = append(paragraph, fmt.Sprintf("%s had been released to them, the last at %s.", words.Count(h.released, "notification"), where(h.lastRelease)))
 	}
 	if blind := viewersWaitingOn(views, id); len(blind) > 0 {
-		paragraph = append(paragraph, fmt.Sprintf("Their own team was still held for %s, whose UI was not ready for them.", words.List(blind)))
+		paragraph = append(paragraph, fmt.Sprintf("The news of their own team was still held for %s, for want of a `ui_ready` that covers them.", words.List(blind)))
 	}
 	return paragraph
 }
 
 // explainPending has one sentence for each reason why gates are shut.
-func (h *uiHistory) explainPending(pending []domain.PlayerID, end time.Time) []string {
+func (h *uiHistory) explainPending(pending []domain.PlayerID, joined *domain.Record, end time.Time) []string {
 	var reasons []string
 	held := map[string][]domain.PlayerID{}
 	for _, id := range pending {
@@ -124,12 +128,21 @@ func (h *uiHistory) explainPending(pending []domain.PlayerID, end time.Time) []s
 	sentences := make([]string, len(reasons))
 	for i, reason := range reasons {
 		ids := held[reason]
-		oldest := h.queued[slices.MinFunc(ids, func(a, b domain.PlayerID) int { return int(h.queued[a].Revision) - int(h.queued[b].Revision) })]
+		oldest := h.firstQueued(ids, joined)
 		sentences[i] = fmt.Sprintf("The %s of %s had been held for %s%s, since %s, because %s.",
 			words.Choose(len(ids), "team", "teams"), words.List(ids), words.Choose(len(ids), "", "up to "),
 			words.Duration(end.Sub(oldest.At)), where(oldest), reason)
 	}
 	return sentences
+}
+
+// firstQueued falls back on the viewer's join, for a history that was edited into one where they join twice.
+func (h *uiHistory) firstQueued(ids []domain.PlayerID, joined *domain.Record) *domain.Record {
+	records := make([]*domain.Record, len(ids))
+	for i, id := range ids {
+		records[i] = cmp.Or(h.queued[id], joined)
+	}
+	return slices.MinFunc(records, func(a, b *domain.Record) int { return cmp.Compare(a.Revision, b.Revision) })
 }
 
 func (h *uiHistory) whyShut(id domain.PlayerID) string {
@@ -142,7 +155,7 @@ func (h *uiHistory) whyShut(id domain.PlayerID) string {
 	case h.resetAll != nil:
 		return fmt.Sprintf("no `ui_ready` had followed the `ui_reset` of revision %d", h.resetAll.Revision)
 	case h.restarted == nil:
-		return "their UI had never said that it was ready, with `ui_ready`"
+		return "their UI had never sent `ui_ready`"
 	case h.restarted.Command.Type == "travel":
 		return fmt.Sprintf("no `ui_ready` for the new epoch had followed the `travel` of revision %d", h.restarted.Revision)
 	}

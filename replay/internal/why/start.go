@@ -1,7 +1,9 @@
 package why
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/muster/muster/domain"
@@ -10,15 +12,13 @@ import (
 	"github.com/muster/muster/replay/internal/words"
 )
 
-func (c *Causes) explainStart(views *projections.Views, end time.Time) []string {
+func (c *Causes) explainStart(views *projections.Views, asked domain.PlayerID, end time.Time) []string {
 	countdown := views.Countdown(end)
 	paragraph := []string{c.verdict(views, countdown, end)}
 	if c.countdown != nil {
 		return append(paragraph, c.explainCountdown())
 	}
-	for _, wait := range c.waits.present {
-		paragraph = append(paragraph, c.explainWait(wait, views, end)...)
-	}
+	paragraph = append(paragraph, c.explainWaits(asked, end)...)
 	if c.cancelled != nil {
 		paragraph = append(paragraph, fmt.Sprintf("A countdown was cancelled at %s, when %s.", where(c.cancelled), deed(c.cancelled)))
 	}
@@ -55,21 +55,50 @@ func (c *Causes) explainCountdown() string {
 	r := c.countdown
 	began := fmt.Sprintf("The countdown began at %s, %s after the lobby opened, when %s", where(r), words.Duration(r.At.Sub(c.opened.At)), deed(r))
 	if r.Command.Type == "start" || r.Command.Timer == "start" {
-		return began + ", which waits for nobody."
+		return began + ". That does not wait for anyone."
 	}
 	return began + " and nothing was left to wait for."
 }
 
-func (c *Causes) explainWait(wait projections.Wait, views *projections.Views, end time.Time) []string {
-	since := c.waits.since[wait]
-	span := fmt.Sprintf("for %s, since %s", words.Duration(end.Sub(since.At)), where(since))
-	if wait.Player != "" {
-		return c.explainHolder(wait, span)
+// explainWaits gives a sentence to each wait of the lobby itself, of the first few players, and of the one asked about.
+func (c *Causes) explainWaits(asked domain.PlayerID, end time.Time) []string {
+	var sentences, reasons []string
+	others := map[string][]domain.PlayerID{}
+	for _, wait := range c.waits.present {
+		if len(sentences) >= mostHolders && wait.Player != asked {
+			if others[wait.Reason] == nil {
+				reasons = append(reasons, wait.Reason)
+			}
+			others[wait.Reason] = append(others[wait.Reason], wait.Player)
+			continue
+		}
+		since := c.waits.since[wait]
+		waited := "had waited " + words.Duration(end.Sub(since.At))
+		if end.Equal(since.At) {
+			waited = "was waiting"
+		}
+		sentences = append(sentences, fmt.Sprintf("It %s for %s, since %s. %s", waited, awaited(wait.Reason, string(wait.Player)), where(since), c.detail(wait)))
 	}
-	settings := views.Lobby().Settings
+	for _, reason := range reasons {
+		sentences = append(sentences, fmt.Sprintf("It was also waiting for %s.", awaited(reason, words.List(others[reason]))))
+	}
+	return sentences
+}
+
+// awaited completes "it was waiting for".
+func awaited(reason, who string) string {
+	return who + cmp.Or(map[string]string{
+		"shutdown_lock": "its shutdown", "min_players": "more players", "manual_start": "a `start` command", "free_seats": "its seats to fill",
+		"not_arrived": " to arrive", "disconnected": " to reconnect", "no_team": " to get a team",
+		"no_character": " to pick a character", "unverified": " to have a pick verified", "not_ready": " to be ready",
+	}[reason], " ("+reason+")")
+}
+
+func (c *Causes) detail(wait projections.Wait) string {
+	settings := c.scene.Settings
 	switch wait.Reason {
 	case "shutdown_lock":
-		return []string{fmt.Sprintf("It had been locked for shutdown at %s, and could never start after that.", where(c.locked))}
+		return fmt.Sprintf("After the `lock_for_shutdown` of revision %d it could never start.", c.locked.Revision)
 	case "min_players":
 		connected := 0
 		for _, p := range c.seated {
@@ -77,38 +106,32 @@ func (c *Causes) explainWait(wait projections.Wait, views *projections.Views, en
 				connected++
 			}
 		}
-		return []string{fmt.Sprintf("It had %s and min_players is %d. It had been short %s.",
-			words.Count(connected, "connected human player"), settings.MinPlayers, span)}
+		return fmt.Sprintf("It had %s, and min_players is %d.", words.Count(connected, "connected human player"), settings.MinPlayers)
 	case "manual_start":
-		return []string{"It was waiting for a `start` command, since start_when is manual."}
+		return "That is because start_when is manual."
 	case "free_seats":
-		return []string{fmt.Sprintf("It had filled %d of its %d seats, and start_when is full.", len(c.seated), settings.MaxPlayers)}
+		return fmt.Sprintf("It had filled %d of %d, and start_when is full.", len(c.seated), settings.MaxPlayers)
 	}
-	return []string{fmt.Sprintf("It had been waiting for %s %s.", wait.Reason, span)}
+	p := c.person(wait.Player)
+	detail, topic := c.whyHeldUp(wait.Reason, p)
+	return strings.Join(append([]string{detail}, refusal(p.refused[topic])...), " ")
 }
 
-func (c *Causes) explainHolder(wait projections.Wait, span string) []string {
-	p := c.person(wait.Player)
-	state, detail, topic := "been "+wait.Reason, "", ""
-	switch wait.Reason {
+// whyHeldUp also gives the topic of the commands that would have ended the wait.
+func (c *Causes) whyHeldUp(reason string, p *person) (detail, topic string) {
+	switch reason {
 	case "not_arrived":
-		state, detail, topic = "had a reserved seat without arriving", "It was held until "+words.Clock(p.heldUntil)+".", "join"
+		return "Their seat was reserved until " + words.Clock(p.heldUntil) + ".", "join"
 	case "disconnected":
-		state, detail, topic = "been disconnected", "Their seat was held until "+words.Clock(p.heldUntil)+".", "join"
+		return "Their seat was held until " + words.Clock(p.heldUntil) + ".", "join"
 	case "no_team":
-		state, detail, topic = "had no team", c.whyNoTeam(), "team"
+		return c.whyNoTeam(), "team"
 	case "no_character":
-		state, detail, topic = "had no character", c.whyNoCharacter(p), "pick"
+		return c.whyNoCharacter(p), "pick"
 	case "unverified":
-		state, detail, topic = "had an unverified pick", "require_verified is on, so the game server has to send `verify_selection`.", "verify"
-	case "not_ready":
-		state, detail, topic = "not been ready", c.whyNotReady(p), "ready"
+		return "With require_verified on, the game server has to send `verify_selection`.", "verify"
 	}
-	sentence := fmt.Sprintf("%s had %s %s. %s", wait.Player, state, span, detail)
-	for _, refused := range refusal(p.refused[topic]) {
-		sentence += " " + refused
-	}
-	return []string{sentence}
+	return c.whyNotReady(p), "ready"
 }
 
 func (c *Causes) whyNoCharacter(p *person) string {

@@ -128,11 +128,11 @@ func (p *placement) explainJoin() string {
 	case m != nil && m.team == p.move.Team:
 		return fmt.Sprintf("The lobby remembered their team from when they left at %s.", where(m.record))
 	case party:
-		return "They joined in a party, which is seated together: with its members who are already here, or on a team with room for all."
+		return "They joined in a party, which shares a team: that of a member who was already here, or one with room for all."
 	case m != nil:
-		return fmt.Sprintf("Their remembered team, %s, had no room, so %s.", p.scene.Team(m.team), p.automatic())
+		return fmt.Sprintf("Their remembered team, %s, had no room, and %s.", p.scene.Team(m.team), p.automatic())
 	}
-	return fmt.Sprintf("They joined without a team, and %s.", p.automatic())
+	return fmt.Sprintf("Their join named no team, and %s.", p.automatic())
 }
 
 // joinOf reports whether the command that seated a player named their team, and whether it seated a party.
@@ -153,11 +153,12 @@ func joinOf(r *domain.Record, id domain.PlayerID) (named, party bool) {
 
 // automatic says which step of automatic placement found the team.
 func (p *placement) automatic() string {
+	name := p.scene.Team(p.move.Team)
 	for _, e := range p.record.Events {
 		switch e := e.(type) {
 		case domain.TeamCreated:
 			if e.Team == p.move.Team && p.sizes[e.Team] == 0 && (p.record.Revision > 1 || e.Team >= p.scene.Settings.InitialTeams) {
-				return "it was a new team, and no other had room"
+				return name + " was new, with no room on any other"
 			}
 		case domain.PlayerLeft:
 			if e.Reason == "replaced" && e.Team == p.move.Team {
@@ -167,16 +168,16 @@ func (p *placement) automatic() string {
 	}
 	switch {
 	case len(p.sizes) == 1:
-		return "it was the only team"
+		return name + " was the only team"
 	case !p.scene.Settings.Balance:
-		return "it was the first team with room, since balance is off"
+		return name + " was the first team with room, since balance is off"
 	}
 	for team, size := range p.sizes {
 		if team != p.move.Team && size == p.sizes[p.move.Team] {
-			return "it tied for the fewest members" + p.standing() + "; a tie goes to fewer humans, then to the lower index"
+			return name + " tied for the fewest members" + p.standing() + "; a tie goes to fewer humans, then to the lower index"
 		}
 	}
-	return "it had the fewest members" + p.standing()
+	return name + " had the fewest members" + p.standing()
 }
 
 func (p *placement) standing() string {

@@ -66,7 +66,7 @@ func (w waits) holders(end time.Time) []string {
 	if len(ranked) == 0 {
 		return nil
 	}
-	paragraph := []string{"In all, " + words.Count(len(ranked), "player") + " held up this round."}
+	paragraph := []string{"Over this round, the lobby waited for " + words.Count(len(ranked), "player") + "."}
 	for i, id := range ranked {
 		if i == mostHolders {
 			return append(paragraph, fmt.Sprintf("So did %s.", words.List(ranked[i:])))
@@ -77,7 +77,7 @@ func (w waits) holders(end time.Time) []string {
 		} else if t.alone > 0 {
 			alone = ", " + words.Duration(t.alone) + " of it with nothing else in the way"
 		}
-		paragraph = append(paragraph, fmt.Sprintf("%s for %s%s.", id, words.Duration(t.all), alone))
+		paragraph = append(paragraph, fmt.Sprintf("%s held it up for %s%s.", id, words.Duration(t.all), alone))
 	}
 	return paragraph
 }

@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -78,12 +79,34 @@ func Word[S ~string](text S) string {
 	if plain.MatchString(string(text)) {
 		return string(text)
 	}
+	if strings.Contains(string(text), `"`) && !strings.Contains(string(text), "'") && strconv.CanBackquote(string(text)) {
+		return "'" + string(text) + "'"
+	}
 	return strconv.Quote(string(text))
 }
 
 // Value writes JSON for reading, without needless quotes, and cuts it short if it is long.
-func Value(value jsontext.Value) string {
-	text := render(value)
+func Value(value jsontext.Value) string { return shorten(render(value)) }
+
+// Brief is [Value] without those members of an object that are false or empty.
+func Brief(value jsontext.Value) string {
+	if value.Kind() != '{' {
+		return Value(value)
+	}
+	return shorten(members(slices.DeleteFunc(jsondiff.Split(value), func(part jsondiff.Part) bool {
+		return slices.Contains([]string{"false", "null", "[]", "{}"}, string(part.Value))
+	})))
+}
+
+func members(parts []jsondiff.Part) string {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = Word(part.Key) + ": " + render(part.Value)
+	}
+	return "{" + strings.Join(texts, ", ") + "}"
+}
+
+func shorten(text string) string {
 	if runes := []rune(text); len(runes) > longestValue {
 		return string(runes[:longestValue-1]) + "…"
 	}
@@ -101,10 +124,7 @@ func render(value jsontext.Value) string {
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	case '{':
-		for _, part := range jsondiff.Split(value) {
-			parts = append(parts, Word(part.Key)+": "+render(part.Value))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
+		return members(jsondiff.Split(value))
 	}
 	return string(value)
 }
