@@ -72,7 +72,8 @@ func (c *runCommand) play(ctx context.Context, service *client.Client, result *s
 		return
 	default:
 		target := newServerTarget(service, c.Namespace, c.Timeout)
-		result.Lobby, err = target.lobby, target.play(ctx, s)
+		err = target.play(ctx, s)
+		result.Lobby, result.usedDefault = target.lobby, target.usedDefault
 	}
 	if result.Status = scenarioPassed; err != nil {
 		result.Status, result.Error = scenarioFailed, &replay.ScenarioError{File: result.File, Line: result.Line, Message: err.Error()}

@@ -24,8 +24,9 @@ type scenarioResult struct {
 	Lobby  domain.LobbyID        `json:"lobby,omitzero"`
 	Error  *replay.ScenarioError `json:"error,omitzero"`
 
-	scenario *replay.Scenario // nil if it could not be read
-	done     chan struct{}
+	scenario    *replay.Scenario // nil if it could not be read
+	usedDefault bool
+	done        chan struct{}
 }
 
 // reportScenarios prints the results in order as they complete, and then the counts.
@@ -70,6 +71,9 @@ func (r *scenarioResult) print(out io.Writer) {
 		fmt.Fprintln(out, colors.red("FAIL"), plaintext.Lines(r.Error.Error()))
 	default:
 		fmt.Fprintf(out, "%s %s\n     %s\n", colors.red("FAIL"), name, plaintext.Line(r.Error.Error()))
+		if r.usedDefault {
+			fmt.Fprintln(out, "     the scenario names no catalog, so its lobby had the service's default; in memory it has none")
+		}
 		if r.Lobby != "" {
 			fmt.Fprintln(out, "     its history: muster replay", r.Lobby)
 		}

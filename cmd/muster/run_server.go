@@ -27,6 +27,8 @@ type serverTarget struct {
 
 	records, notifications, analytics *nats.Subscription
 	heard                             uint64 // the revision of the last record taken
+
+	usedDefault bool // whether a scenario that failed had the service's default catalog
 }
 
 func newServerTarget(c *client.Client, namespace string, timeout time.Duration) *serverTarget {
@@ -48,6 +50,10 @@ func (t *serverTarget) play(ctx context.Context, s *replay.Scenario) error {
 	err := s.Run(ctx, t)
 	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), min(t.timeout, greetingTimeout))
 	defer cancel()
+	if err != nil {
+		lobby, _ := t.client.Lobby(closing, t.lobby) // With no answer there is no hint.
+		t.usedDefault = lobby.View.Catalog != nil && lobby.View.Catalog.Name == domain.Create{}.CatalogName()
+	}
 	_, _ = t.Send(closing, []byte(`{"type":"close","source":"muster run"}`)) // Failing that, it closes when idle.
 	return err
 }

@@ -134,8 +134,14 @@ func TestEveryScenarioAndRecipePassesOverNATS(t *testing.T) {
 func TestAScenarioFailsOverNATSOnWhatWasPublished(t *testing.T) {
 	dir := scenarioFolder(t, map[string]string{"a.yaml": "steps: [create, join: a.b, {ui_ready: a.b, notifies: []}]\n---\n" +
 		"steps: [create, {join: ana, analytics: []}]\n---\nclock: virtual\nsteps: [wait: 1h]"})
-	out := runScenarios(t, 1, "--server", scenarioService(t), dir)
+	url := scenarioService(t)
+	load := []string{"catalog", "load", "../../fixtures/catalogs/arena.yaml", "--server", url}
+	if status := run(t.Context(), load, &terminal{out: t.Output(), err: t.Output()}); status != 0 {
+		t.Fatal("the catalog was not loaded")
+	}
+	out := runScenarios(t, 1, "--server", url, dir)
 	for _, want := range []string{
+		"had the service's default",
 		`a.yaml:1: notifies: wanted [], got [{"epoch":0`, `a.yaml:3: analytics: wanted [], got [{`, "muster replay run-", "0 passed, 2 failed, 1 skipped\n",
 	} {
 		if !strings.Contains(out, want) {

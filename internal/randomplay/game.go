@@ -88,7 +88,8 @@ func (g *Game) Pause() time.Duration {
 	if !g.chance(20) {
 		return 0
 	}
-	return time.Duration(g.oneOf(1, 250, 1000, 1000, 2000, 5000, 61_000).(int)) * time.Millisecond
+	millis := g.oneOf(1, 250, 1000, 1000, 2000, 5000, 61_000).(int)
+	return time.Duration(millis) * time.Millisecond
 }
 
 func (g *Game) encode(name string, c fields) []byte {

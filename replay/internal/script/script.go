@@ -63,7 +63,9 @@ func parseScript(doc *Value) (Script, error) {
 func (s *Script) take(item *Value) (err error) {
 	switch item.key {
 	case "name":
-		s.Name, err = item.word()
+		if item.kind != null {
+			s.Name, err = item.word()
+		}
 	case "catalog":
 		if item.kind == object {
 			s.Document, s.CatalogLine = item.appendJSON(nil), item.Line

@@ -116,7 +116,7 @@ func documents(data []byte) ([]*Value, error) {
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return all, nil
 		} else if err != nil {
-			return nil, syntaxFault(err)
+			return nil, syntaxFault(data, err)
 		}
 		for _, root := range node.Content {
 			v, err := c.convert(root, 0)
@@ -132,7 +132,22 @@ func documents(data []byte) ([]*Value, error) {
 
 var syntaxPattern = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
-func syntaxFault(err error) error {
+// slips are common causes of a syntax error, for which the parser's own words do not help.
+var slips = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{regexp.MustCompile("(?m)^```"), "remove the ``` lines of the Markdown block"},
+	{regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`), "the line is indented with a tab, and YAML needs spaces"},
+	{regexp.MustCompile(`(?m)(^ *-?|^[^#\n]*?:)\x{a0}`), "the line has a no-break space where YAML needs a plain one"},
+}
+
+func syntaxFault(data []byte, err error) error {
+	for _, slip := range slips {
+		if at := slip.pattern.FindIndex(data); at != nil {
+			return faultAt(1+bytes.Count(data[:at[0]], []byte("\n")), "this is not valid YAML: %s", slip.cause)
+		}
+	}
 	parts := syntaxPattern.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // 0 if the parser names no line.
 	return faultAt(line, "this is not valid YAML: %s", parts[2])
