@@ -3,7 +3,9 @@ package domain_test
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -51,7 +53,7 @@ func TestRandomGamesKeepEveryInvariant(t *testing.T) {
 		if answer := a.command(random.Create()); answer.Code != "" {
 			rt.Fatalf("the create got %v", answer.Refusal)
 		}
-		for i := range 150 - rapid.IntRange(0, 150).Draw(rt, "commands left out") {
+		for i := range 125 - rapid.IntRange(0, 125).Draw(rt, "commands left out") {
 			if a.env.Now = a.env.Now.Add(random.Pause()); i%37 == 36 {
 				a.env.Resumed = a.env.Now
 			}
@@ -59,7 +61,9 @@ func TestRandomGamesKeepEveryInvariant(t *testing.T) {
 			if a.command(random.Next()).Code == domain.CodeLobbyClosed {
 				break
 			}
-			random.Saw(uint64(len(a.records)))
+			if random.Saw(uint64(len(a.records))); i%25 == 24 {
+				a.readyEveryone()
+			}
 		}
 	})
 	wanted := []string{"tick grace", "tick deadline", "tick start", "tick idle", "tick expiry"}
@@ -73,6 +77,32 @@ func TestRandomGamesKeepEveryInvariant(t *testing.T) {
 		if !seen[name] && !t.Failed() {
 			t.Errorf("no game had %s", strings.TrimSpace(name))
 		}
+	}
+}
+
+// readyEveryone brings a lobby to the edge of starting, where random commands seldom do.
+func (a *audit) readyEveryone() {
+	for _, p := range a.views.Roster().Players {
+		for _, name := range []string{"join", "ready"} {
+			a.command(fmt.Appendf(nil, `{"id":"r%d","type":%q,"player":%q}`, len(a.records), name, p.ID))
+		}
+	}
+}
+
+// checkStart holds a countdown that nobody forced to have had nothing to wait for.
+func (a *audit) checkStart(r *domain.Record) {
+	at := slices.IndexFunc(r.Events, func(e domain.Event) bool { return domain.EventType(e) == "countdown_started" })
+	if at < 0 || r.Command.Type == "start" || r.Command.Timer == "start" {
+		return
+	}
+	var views projections.Views
+	lead := *r
+	lead.Events = r.Events[:at]
+	for _, record := range slices.Concat(a.records[:r.Revision-1], []*domain.Record{&lead}) {
+		views.Apply(record)
+	}
+	if waits := views.Countdown(time.Time{}).WaitingFor; len(waits) > 0 {
+		a.t.Fatalf("the lobby was waiting for %v in\n%s", waits, encode(a.t, r))
 	}
 }
 
@@ -128,7 +158,7 @@ func (a *audit) follow(record *domain.Record) {
 	if again := encode(a.t, a.decideAgain(read)); !bytes.Equal(written, again) {
 		a.t.Fatalf("the record\n%s\nis decided again as\n%s", written, again)
 	}
-	if record.Error == nil {
+	if a.checkStart(record); record.Error == nil {
 		a.seen[record.Command.Type+" "+record.Command.Timer] = true
 	}
 	for _, e := range record.Events {
