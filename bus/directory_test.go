@@ -114,9 +114,13 @@ func TestACodeFindsItsLobbyWhileItIsLive(t *testing.T) {
 
 func TestQuickJoinsAtOnceFillLobbiesAndARepeatSeatsNobodyTwice(t *testing.T) {
 	inEachSetup(t, func(r *rig, restart func()) {
-		join := func(i int) answer {
-			return r.request("api.lobbies.quick_join",
-				`{"id":"q%d","players":[{"player":"p%[1]d"}],"attributes":{"mode":"ctf"},"create":{"settings":{"max_players":8}}}`, i%64)
+		join := func(i int) (a answer) {
+			r.eventually("a quick join has its turn", func() bool {
+				a = r.request("api.lobbies.quick_join",
+					`{"id":"q%d","players":[{"player":"p%[1]d"}],"attributes":{"mode":"ctf"},"create":{"settings":{"max_players":8}}}`, i%64)
+				return a.Error.Code != "unavailable" && a.Error.Code != "overloaded"
+			})
+			return a
 		}
 		first := atOnce(128, join)
 		equal(r, "codes", tally(first, byCode), map[string]int{"": 128})

@@ -25,9 +25,12 @@ func (c logCursor) String() string {
 	return strings.Join(spans, ",")
 }
 
-func (c logCursor) done() bool {
-	return !slices.ContainsFunc(c, func(span [2]store.Sequence) bool { return span[0] < span[1] })
+// stream returns the index of the first stream that has more, or -1.
+func (c logCursor) stream() int {
+	return slices.IndexFunc(c, func(span [2]store.Sequence) bool { return span[0] < span[1] })
 }
+
+func (c logCursor) done() bool { return c.stream() < 0 }
 
 // openCursor reads a cursor or, for "", makes one of all that the store now holds.
 func openCursor(ctx context.Context, s *store.Store, text string) (c logCursor, err error) {
@@ -48,7 +51,7 @@ func openCursor(ctx context.Context, s *store.Store, text string) (c logCursor, 
 
 // read hands take the next entries, up to about a message's worth, and moves the cursor past them.
 func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take func(store.Entry)) error {
-	i := slices.IndexFunc(c, func(span [2]store.Sequence) bool { return span[0] < span[1] })
+	i := c.stream()
 	if i < 0 {
 		return nil
 	}
@@ -67,6 +70,23 @@ func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take fun
 	return err
 }
 
+// readBodies is a quicker read, which stops short of a record that take refuses. If it reports that it got nowhere,
+// read will.
+func (c logCursor) readBodies(ctx context.Context, s *store.Store, limit int, take func(jsontext.Value) bool) bool {
+	i := c.stream()
+	if i < 0 {
+		return false
+	}
+	span, size := &c[i], 0
+	for _, body := range s.Streams()[i].Bodies(ctx, span[0], limit) {
+		if span[0] == span[1] || size+len(body) > limit || !take(body) {
+			break
+		}
+		span[0], size = span[0]+1, size+len(body)+1
+	}
+	return size > 0
+}
+
 func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 	req, err := decode[wire.PageRequest](r)
 	if err != nil {
@@ -78,18 +98,23 @@ func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 	}
 	var page wire.LogReply[jsontext.Value]
 	records := make([]byte, 0, reply.PageBytes)
-	err = cursor.read(ctx, s.store, reply.PageBytes, func(entry store.Entry) {
-		if record := jsontext.Value(entry.Data); record.Kind() != '{' || !record.IsValid(jsontext.AllowDuplicateNames(true)) {
-			if !slices.Contains(page.Unreadable, entry.Lobby) {
-				page.Unreadable = append(page.Unreadable, entry.Lobby)
-			}
-			return
+	add := func(record jsontext.Value) bool {
+		if record.Kind() != '{' || !record.IsValid(jsontext.AllowDuplicateNames(true)) {
+			return false
 		}
 		if len(records) > 0 {
 			records = append(records, ',')
 		}
-		records = append(records, entry.Data...)
-	})
+		records = append(records, record...)
+		return true
+	}
+	if !cursor.readBodies(ctx, s.store, reply.PageBytes, add) {
+		err = cursor.read(ctx, s.store, reply.PageBytes, func(entry store.Entry) {
+			if !add(entry.Data) && !slices.Contains(page.Unreadable, entry.Lobby) {
+				page.Unreadable = append(page.Unreadable, entry.Lobby)
+			}
+		})
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -55,3 +55,30 @@ func TestTheCountdownIsPublishedEachTimeItFalls(t *testing.T) {
 	equal(t, "views", seen, "[3 countdown 3 3 countdown 2 3 countdown 1 4 started 0]")
 	contains(t, r.history("l")[3], `"at":"2026-01-05T18:00:02.5Z"`, `"type":"tick"`, "match_started")
 }
+
+func TestAFloodedLobbysViewsSkipRevisionsButEndWithTheNewest(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	link := r.link()
+	_, err := r.tryStart(link.url)
+	must(t, err)
+	r.create("l", `"max_players":100`)
+	rosters := r.subscribe("view.l.roster")
+	link.holdAppends()
+	for i := range 100 {
+		must(t, r.nc.Publish("muster.cmd.l", fmt.Appendf(nil, `{"type":"join","player":"p%d"}`, i)))
+	}
+	r.want("lobby_not_found", "get.none.lobby", "")
+	link.release()
+	published := 0
+	for last := 1; last < 101; published++ {
+		revision := rosters.next().Revision
+		if revision <= last || revision > last+16 {
+			t.Fatalf("revision %d follows %d", revision, last)
+		}
+		last = revision
+	}
+	if published > 10 {
+		t.Errorf("%d rosters for 100 joins at once", published)
+	}
+}

@@ -260,3 +260,31 @@ func TestAConflictInABatchFailsNoOtherLobbysCommand(t *testing.T) {
 	atOnce(100, func(i int) answer { return r.request(fmt.Sprint("cmd.l", i), `{"type":"keepalive"}`) })
 	equal(t, "conflicts once each lobby has appended after its batch", s.metric("muster_append_conflicts_total"), 1)
 }
+
+func TestManyLobbiesComeBackAsTheyWere(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	s := r.start()
+	const lobbies = 50
+	each := func(path, body string) []answer {
+		return atOnce(lobbies, func(i int) answer { return r.request(fmt.Sprintf(path, i), "%s", body) })
+	}
+	each("cmd.l%d", `{"type":"create","password":"p"}`)
+	each("cmd.l%d", `{"type":"add_bot"}`)
+	s.stop()
+	s = r.start()
+	r.listed("")
+	each("cmd.l%d", `{"type":"add_bot"}`) // These come after the checkpoint.
+	before := each("get.l%d.roster", "")
+	r.inject("l7", "junk")
+	s.crash()
+
+	r.start()
+	equal(t, "listed", len(r.listed("")), lobbies-1)
+	for i, after := range each("get.l%d.roster", "") {
+		if i != 7 {
+			equal(t, "roster", after.raw, before[i].raw)
+		}
+	}
+	equal(t, "joins", tally(each("cmd.l%d", `{"type":"join","player":"ana","password":"p"}`), byCode), map[string]int{"": lobbies - 1, "unavailable": 1})
+}

@@ -45,8 +45,13 @@ func Members(dst []byte, v any) ([]byte, error) {
 
 // String appends s in quotes. Invalid UTF-8 becomes U+FFFD.
 func String[S ~string](dst []byte, s S) []byte {
-	dst, _ = jsontext.AppendQuote(dst, string(s)) // The error only reports that replacement.
-	return dst
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			dst, _ = jsontext.AppendQuote(dst, string(s)) // The error only reports that replacement.
+			return dst
+		}
+	}
+	return append(append(append(dst, '"'), s...), '"')
 }
 
 // Time appends t as RFC 3339 in UTC.

@@ -32,6 +32,8 @@ type checkpoint struct {
 type lead struct {
 	Code  string         `json:"code,omitzero"`
 	First store.Sequence `json:"first,omitzero"`
+	// Last is the sequence of its last record, or 0 if that is not certain.
+	Last store.Sequence `json:"last,omitzero"`
 }
 
 func checkpointKey(bucket int) string { return "checkpoint." + strconv.Itoa(bucket) }
@@ -73,7 +75,11 @@ func (b *bucket) save(ctx context.Context) error {
 	}
 	c.Lobbies = make(map[domain.LobbyID]lead, len(b.lobbies))
 	for id, l := range b.lobbies {
-		c.Lobbies[id] = lead{Code: l.code, First: l.first}
+		known := lead{Code: l.code, First: l.first}
+		if !l.running && l.state != nil { // At rest, it has taken in every record that the follower has passed.
+			known.Last = l.state.last
+		}
+		c.Lobbies[id] = known
 	}
 	b.unsaved, b.position = false, c.Position
 	b.mu.Unlock()

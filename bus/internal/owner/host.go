@@ -28,7 +28,10 @@ const (
 	maxTaskBytes  = 256 << 20
 )
 
-const maxLoads = 64
+const (
+	maxLoads       = 64
+	maxIdleRunners = 1024
+)
 
 // Timer is the part of a [time.Timer] that a lobby uses.
 type Timer interface {
@@ -61,7 +64,9 @@ type Host struct {
 	followers map[*store.Stream]*store.Follower
 	loads     chan struct{} // a place for each load that is running
 
-	tasks, taskBytes atomic.Int64
+	runnable chan *lobby
+
+	tasks, taskBytes, idle atomic.Int64
 
 	ctx  context.Context // ends with Close
 	stop context.CancelFunc
@@ -70,7 +75,10 @@ type Host struct {
 
 // NewHost returns a host with no buckets. The caller closes it.
 func NewHost(ctx context.Context, cfg Config) (*Host, error) {
-	h := &Host{Config: cfg, salt: rand.Text(), followers: map[*store.Stream]*store.Follower{}, loads: make(chan struct{}, maxLoads)}
+	h := &Host{
+		Config: cfg, salt: rand.Text(), followers: map[*store.Stream]*store.Follower{},
+		loads: make(chan struct{}, maxLoads), runnable: make(chan *lobby),
+	}
 	h.troubles = cfg.Log.Sample(&zerolog.BurstSampler{Burst: 5, Period: time.Second})
 	for _, stream := range cfg.Store.Streams() {
 		follower, err := stream.Follow(ctx)
@@ -91,6 +99,7 @@ func NewHost(ctx context.Context, cfg Config) (*Host, error) {
 func (h *Host) Close() {
 	h.stop()
 	h.Release(AllBuckets())
+	close(h.runnable) // With no bucket left, nothing starts a lobby.
 	h.work.Wait()
 }
 

@@ -38,6 +38,7 @@ type Task struct {
 	Sender Sender
 
 	arrived time.Time
+	scanned *state // for a recovery: the lobby, if a scan has read it
 }
 
 // chores are what a lobby has to do of its own accord. They come before its tasks.
@@ -65,6 +66,8 @@ type lobby struct {
 	failure   *failure
 	timer     Timer
 	sent      sent
+	backlog   bool // another command is waiting behind the running one
+	touched   bool // it has been to the log, so what a scan read beforehand may be old
 	exists    bool // it is known to have records, loaded or not
 	lingering bool // it has closed, and goes at the next timer
 	lingered  bool
@@ -112,11 +115,35 @@ func (h *Host) dequeued(t *Task) {
 func (l *lobby) start() {
 	if !l.running {
 		l.running = true
-		l.bucket.running.Go(l.run)
+		l.bucket.running.Add(1)
+		l.bucket.host.run(l)
 	}
 }
 
+// run hands a lobby to an idle goroutine, or to a new one. They are kept because growing a new one's stack
+// costs as much as deciding a command.
+func (h *Host) run(l *lobby) {
+	select {
+	case h.runnable <- l:
+	default:
+		h.work.Go(func() {
+			for next := l; next != nil; next = h.awaitRunnable() {
+				next.run()
+			}
+		})
+	}
+}
+
+func (h *Host) awaitRunnable() *lobby {
+	defer h.idle.Add(-1)
+	if h.idle.Add(1) > maxIdleRunners {
+		return nil
+	}
+	return <-h.runnable
+}
+
 func (l *lobby) run() {
+	defer l.bucket.running.Done()
 	for {
 		due, task, more := l.next()
 		switch {
@@ -127,6 +154,7 @@ func (l *lobby) run() {
 		default:
 			l.tend(due)
 		}
+		l.flushViews(!l.backlog)
 		l.schedule()
 	}
 }
@@ -135,6 +163,7 @@ func (l *lobby) next() (due chores, task *Task, more bool) {
 	b := l.bucket
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	l.backlog = false
 	if l.state != nil || l.failure != nil {
 		b.settle(l)
 	}
@@ -149,6 +178,7 @@ func (l *lobby) next() (due chores, task *Task, more bool) {
 			l.tasks = nil
 		}
 		b.host.dequeued(task)
+		l.backlog = len(l.tasks) > 0 && l.tasks[0].Kind == Command
 		return chores{}, task, true
 	case l.lingered, !l.exists && !l.awaited:
 		b.evict(l)

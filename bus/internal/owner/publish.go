@@ -31,14 +31,30 @@ var (
 // sent is what subscribers have had of a lobby. It outlasts the state, so that a reload publishes only what is new.
 type sent struct {
 	revision   domain.Revision
+	flushed    domain.Revision // when the views were last published
+	changed    viewSet         // since then
 	hashes     [len(viewNames)]uint64
 	spawnDelay int
 	following  bool // revision is known, so every later record is to be published
 	owed       bool // a former owner may have died between storing and publishing
 }
 
-func changedViews(out projections.Output) viewSet {
-	return viewSet{lobbyView: out.Lobby, rosterView: out.Roster, countdownView: out.Countdown}
+// maxSkipped is how many revisions a lobby's views may skip while commands are waiting for it.
+const maxSkipped = 16
+
+func (l *lobby) noteChanged(set viewSet) {
+	for v, changed := range set {
+		l.sent.changed[v] = l.sent.changed[v] || changed
+	}
+}
+
+// flushViews publishes the views that have changed: now, or once they have skipped enough.
+func (l *lobby) flushViews(now bool) {
+	if l.state == nil || l.sent.changed == (viewSet{}) || !now && l.sent.revision < l.sent.flushed+maxSkipped {
+		return
+	}
+	l.publishViews(l.sent.changed)
+	l.sent.changed, l.sent.flushed = viewSet{}, l.sent.revision
 }
 
 func (l *lobby) publishRecord(record *domain.Record, encoded []byte) {

@@ -1,7 +1,6 @@
 package owner
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -14,8 +13,8 @@ const recoveriesAtOnce = 8
 
 // candidate is a lobby that a survey found.
 type candidate struct {
+	lead
 	id     domain.LobbyID
-	first  store.Sequence
 	bucket *bucket
 }
 
@@ -31,14 +30,19 @@ func (h *Host) recover(stream *store.Stream, buckets []*bucket) {
 	for _, b := range buckets {
 		candidates = append(candidates, b.expect(found[b.number])...)
 	}
-	// The newest come first, as the likeliest to be counting down.
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.first, a.first) })
 	places := make(place, recoveriesAtOnce)
-	for _, c := range candidates {
+	submit := func(c candidate, scanned *state) {
 		places <- struct{}{}
-		if c.bucket.submit(&Task{Kind: recovery, Lobby: c.id, Sender: places}) != nil {
+		if c.bucket.submit(&Task{Kind: recovery, Lobby: c.id, Sender: places, scanned: scanned}) != nil {
 			places.Redirect()
 		}
+	}
+	runs, singles := planScans(candidates)
+	for _, r := range slices.Backward(runs) { // The newest lobbies are the likeliest to be counting down.
+		r.scan(h.ctx, stream, submit)
+	}
+	for _, c := range slices.Backward(singles) {
+		submit(c, nil)
 	}
 	for range recoveriesAtOnce {
 		places <- struct{}{}
@@ -91,7 +95,7 @@ func (b *bucket) expect(found checkpoint) []candidate {
 			b.setCode(l, known.Code)
 		}
 		l.awaited = true
-		candidates = append(candidates, candidate{id: id, first: l.first, bucket: b})
+		candidates = append(candidates, candidate{lead: known, id: id, bucket: b})
 	}
 	b.position = found.Position
 	close(b.surveyed)

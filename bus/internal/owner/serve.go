@@ -71,6 +71,9 @@ func (l *lobby) answer(x *exchange) error {
 	case Confirm:
 		return l.confirm(x)
 	}
+	if x.scanned != nil && !l.touched {
+		l.adopt(x.scanned)
+	}
 	l.exists = l.exists || l.state == nil
 	l.tend(chores{announce: true})
 	return nil

@@ -48,6 +48,7 @@ func (l *lobby) step(req *domain.Request) (result, error) {
 // prepare loads the lobby and gathers what a step needs from outside it.
 func (l *lobby) prepare(req *domain.Request, mayAssume bool) (domain.Env, error) {
 	b, h := l.bucket, l.bucket.host
+	l.touched = true
 	var create domain.Create
 	creates := false
 	if req != nil {
@@ -117,7 +118,8 @@ func (l *lobby) commit(records []*domain.Record) (encoded []byte, err error) {
 		}
 		h.Index.Update(listing, record.Events)
 		l.publishRecord(record, encoded)
-		l.publishViews(changedViews(output))
+		l.noteChanged(viewSet{lobbyView: output.Lobby, rosterView: output.Roster, countdownView: output.Countdown})
+		l.flushViews(!l.backlog || len(output.Notifications) > 0) // A roster comes before any notification about it.
 		l.publishOutput(output)
 		h.logRecord(record)
 	}

@@ -82,13 +82,17 @@ func (t *tailReader) read(entry store.Entry) {
 		}
 		t.closes = t.closes[1:]
 	}
+	if known, live := c.Lobbies[id]; live {
+		known.Last = entry.Sequence
+		c.Lobbies[id] = known
+	}
 	// Only a first and a last record matter here, and the rest are not worth decoding.
 	var record domain.Record
 	if !bytes.Contains(entry.Data, []byte(`"lobby_c`)) || record.UnmarshalJSON(entry.Data) != nil {
 		return
 	}
 	if created, ok := record.Created(); ok {
-		c.Lobbies[id] = lead{Code: created.Code, First: entry.Sequence}
+		c.Lobbies[id] = lead{Code: created.Code, First: entry.Sequence, Last: entry.Sequence}
 	}
 	if record.Closes() {
 		t.closes = append(t.closes, store.Entry{Lobby: entry.Lobby, Sequence: entry.Sequence, Stored: entry.Stored})

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
+	"github.com/synadia-io/orbit.go/natsext"
 
 	"github.com/muster/muster/internal/jsonout"
 )
@@ -99,6 +100,31 @@ const (
 func newEntry(subject string, at Sequence, stored time.Time, header nats.Header, data []byte) Entry {
 	lobby := subject[strings.LastIndexByte(subject, '.')+1:]
 	return Entry{Lobby: lobby, Sequence: at, Stored: stored, Data: data, Secret: header.Get(secretHeader)}
+}
+
+// Bodies returns about so many bytes of the records that come straight after a sequence, with none missing
+// between them, or nil if it cannot. It spares the server their headers, which cost more than the records do.
+func (s *Stream) Bodies(ctx context.Context, after Sequence, size int) (bodies [][]byte) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	query := fmt.Appendf(nil, `{"seq":%d,"batch":%d,"max_bytes":%d,"no_hdr":true}`, after+1, 4*pageRecords, size)
+	msgs, err := natsext.RequestMany(ctx, s.store.nc, jetstream.DefaultAPIPrefix+"DIRECT.GET."+s.name, query)
+	if err != nil {
+		return nil
+	}
+	for msg, err := range msgs {
+		switch {
+		case err != nil:
+			return nil
+		case msg.Header == nil:
+			bodies = append(bodies, msg.Data)
+		case msg.Header.Get(lastSequenceHeader) == fmt.Sprint(after+Sequence(len(bodies))):
+			return bodies
+		default:
+			return nil
+		}
+	}
+	return nil
 }
 
 // ErrGone means that a record has aged out or been removed.
