@@ -80,11 +80,17 @@ func TestRandomGamesKeepEveryInvariant(t *testing.T) {
 	}
 }
 
-// readyEveryone brings a lobby to the edge of starting, where random commands seldom do.
+// readyEveryone brings a lobby to the edge of starting, where random commands seldom do. It lifts the bans too.
 func (a *audit) readyEveryone() {
-	for _, p := range a.views.Roster().Players {
-		for _, name := range []string{"join", "ready"} {
-			a.command(fmt.Appendf(nil, `{"id":"r%d","type":%q,"player":%q}`, len(a.records), name, p.ID))
+	send := func(name string, player domain.PlayerID) {
+		a.command(fmt.Appendf(nil, `{"id":"r%d","type":%q,"player":%q}`, len(a.records), name, player))
+	}
+	for _, id := range a.views.Lobby().Banned {
+		send("unban", id)
+	}
+	for _, name := range []string{"join", "ready"} {
+		for _, p := range a.views.Roster().Players {
+			send(name, p.ID)
 		}
 	}
 }
