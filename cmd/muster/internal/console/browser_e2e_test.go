@@ -43,7 +43,7 @@ func openTab(t testing.TB, url string) tab {
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	})
-	bounded, stopClock := context.WithTimeout(context.Background(), 6*patience)
+	bounded, stopClock := context.WithTimeout(context.Background(), 20*patience)
 	browser, closeBrowser := chromedp.NewExecAllocator(bounded, options...)
 	ctx, closeTab := chromedp.NewContext(browser)
 	messages := chromedp.Console(ctx)

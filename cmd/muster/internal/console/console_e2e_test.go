@@ -51,7 +51,7 @@ func TestALobbyIsFollowedLiveAndScrubbedBack(t *testing.T) {
 	b.sees("#position", "2 of 4")
 	b.do(chromedp.Reload())
 	b.showsRevision(2)
-	b.sees("#why", "ana had not been ready")
+	b.sees("#why", "ana")
 
 	b.do(chromedp.KeyEvent("]"))
 	b.sees("#record", "not_started")

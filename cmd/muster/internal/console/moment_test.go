@@ -1,6 +1,7 @@
 package console
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/projections"
+	"github.com/muster/muster/replay"
 )
 
 // story has a record for each command, so that revision n is at index n-1.
@@ -71,24 +73,30 @@ func TestAMomentTellsItsRecordAndWhatThatChanged(t *testing.T) {
 	if !slices.ContainsFunc(m.Diff, func(d viewDiff) bool { return cmp.Equal(d, want) }) {
 		t.Errorf("the diff %+v lacks %+v", m.Diff, want)
 	}
-	if why := fmt.Sprint(m.Why); !strings.Contains(why, "bo had not been ready") || len(m.WhyPlayer) != 0 {
-		t.Errorf("the explanations are %s and %v", why, m.WhyPlayer)
+}
+
+func TestTheReasonsAreThoseOfReplay(t *testing.T) {
+	at := moments(t, story...)
+	var playback replay.Playback
+	for entry, err := range replay.Read(bytes.NewReader(play(t, "eu-1", story...))) {
+		r := must(entry, err)(t).Record
+		must(playback.Apply(r))(t)
+		m := at(int(r.Revision), "bo")
+		if !cmp.Equal(m.Why, playback.Why("", r.At)) || !cmp.Equal(slices.Concat(m.Why, m.WhyPlayer), playback.Why("bo", r.At)) {
+			t.Errorf("revision %d has %v and %v, want %v", r.Revision, m.Why, m.WhyPlayer, playback.Why("bo", r.At))
+		}
 	}
 }
 
-func TestASelectedPlayerGetsTheirOwnColorsAndReasons(t *testing.T) {
+func TestTheRosterIsAsTheSelectedPlayerSeesItOnceTheyAreAMember(t *testing.T) {
 	at := moments(t, story...)
-	for revision, want := range map[int]struct{ color, why string }{
-		2: {"", "bo had not tried to join"},
-		3: {"#F85149", "bo had been on Team B"},
-	} {
-		m := at(revision, "bo")
+	for revision, want := range map[int][]string{2: {""}, 3: {"#F85149", "#00ff00"}} {
 		var roster projections.Roster
-		if err := json.Unmarshal(m.Views["roster"], &roster); err != nil {
+		if err := json.Unmarshal(at(revision, "bo").Views["roster"], &roster); err != nil {
 			t.Fatal(err)
 		}
-		if roster.Players[0].Color != want.color || !strings.HasPrefix(m.WhyPlayer[0].Title, want.why) {
-			t.Errorf("revision %d has ana in %q, and %v; want %+v", revision, roster.Players[0].Color, m.WhyPlayer, want)
+		if !slices.EqualFunc(roster.Players, want, func(p projections.Player, color string) bool { return strings.EqualFold(p.Color, color) }) {
+			t.Errorf("revision %d has %+v, want the colors %q", revision, roster.Players, want)
 		}
 	}
 }

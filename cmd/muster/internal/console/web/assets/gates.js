@@ -21,6 +21,7 @@ export function startGates(session) {
   let layout = { cell: 1, left: 0, top: 0 };
   /** @type {Place | undefined} */
   let pointed;
+  let inSight = true;
   const draw = () => {
     const { moment } = session;
     if (!moment) return;
@@ -28,7 +29,7 @@ export function startGates(session) {
     byId("gates-card").toggleAttribute("data-wide", moment.views.roster.players.length > CROWD);
     byId("gates-frame").hidden = !moment.gates.rows[0];
     drawLegend(moment);
-    layout = paint(moment, pointed?.row ?? moment.gates.viewers.indexOf(session.route.player ?? ""), pointed);
+    if (inSight) layout = paint(moment, pointed?.row ?? moment.gates.viewers.indexOf(session.route.player ?? ""), pointed);
     render(byId("gates-readout"), readout(moment, pointed));
   };
   /** @param {Place | undefined} place */
@@ -53,6 +54,12 @@ export function startGates(session) {
     point({ row: clamp(row, 0, rows.length - 1), column: clamp(column, 0, rows[0].length - 1) });
   };
   onResize(byId("gates-card"), session.signal, draw);
+  const sight = new IntersectionObserver((changes) => {
+    inSight = changes.at(-1)?.isIntersecting ?? true;
+    draw();
+  });
+  sight.observe(byId("gates-card"));
+  session.signal.addEventListener("abort", () => sight.disconnect());
   return draw;
 }
 

@@ -6,12 +6,12 @@ import { clamp } from "./format.js";
 import { fit, surface, teamColor } from "./paint.js";
 import { memberNames } from "./teams.js";
 
-/** @type {Record<string, {name: string, meaning: string}>} */
+/** @type {Record<string, {name: string, strength: number, meaning: string}>} */
 export const STATES = {
-  c: { name: "closed", meaning: "the UI is not ready for this player, and nothing waits" },
-  o: { name: "open", meaning: "the UI is ready for this player, and nothing has been sent" },
-  h: { name: "held", meaning: "a team change waits for the viewer's ui_ready" },
-  r: { name: "released", meaning: "the viewer has been sent this player's team" },
+  c: { name: "closed", strength: 0.15, meaning: "the UI is not ready for this player, and nothing waits" },
+  o: { name: "open", strength: 0.25, meaning: "the UI is ready for this player, and nothing has been sent" },
+  h: { name: "held", strength: 1, meaning: "a team change waits for the viewer's ui_ready" },
+  r: { name: "released", strength: 0.65, meaning: "the viewer has been sent this player's team" },
 };
 
 const LABELLED_CELL = 12;
@@ -37,22 +37,26 @@ export function paint(moment, marked, pointed) {
   const layout = { cell, left, top };
   const width = left + cell * players.length;
   const { pen, color } = surface(canvas, width + right, top + cell * rows.length + 1);
-  pen.fillStyle = color("chosen");
-  if (marked >= 0) pen.fillRect(0, top + marked * cell, width, cell);
   players.forEach(({ team }, column) => {
     pen.fillStyle = teamColor(team);
     pen.fillRect(left + column * cell + 1, top - 5, cell - (labelled ? 2 : 1), 3);
   });
-  for (const [letter, { name }] of Object.entries(STATES)) {
-    pen.fillStyle = pen.strokeStyle = color(`gate-${name}`);
-    rows.forEach((gates, row) => {
-      for (let column = gates.indexOf(letter); column >= 0; column = gates.indexOf(letter, column + 1)) {
-        (labelled ? paintGate : paintSmallGate)(pen, name, left + column * cell, top + row * cell, cell);
-      }
-    });
+  if (labelled) {
+    pen.fillStyle = color("chosen");
+    if (marked >= 0) pen.fillRect(0, top + marked * cell, width, cell);
+    pen.fillStyle = color("quiet");
+    paintLabels(pen, moment, layout);
+    rows.forEach((gates, row) =>
+      [...gates].forEach((letter, column) => {
+        pen.fillStyle = pen.strokeStyle = color(`gate-${STATES[letter].name}`);
+        paintGate(pen, STATES[letter].name, left + column * cell, top + row * cell, cell);
+      }),
+    );
+  } else {
+    paintRuns(pen, rows, layout, color);
+    pen.strokeStyle = color("accent");
+    if (marked >= 0) pen.strokeRect(0.5, top + marked * cell + 0.5, width - 1, cell);
   }
-  pen.fillStyle = pen.strokeStyle = color("quiet");
-  if (labelled) paintLabels(pen, moment, layout);
   pen.strokeStyle = color("ink");
   if (pointed) pen.strokeRect(left + pointed.column * cell + 0.5, top + pointed.row * cell + 0.5, cell - 1, cell - 1);
   return layout;
@@ -83,14 +87,24 @@ function paintGate(pen, state, x, y, cell) {
 }
 
 /**
- * In a few pixels, size tells the states apart, and what is held stands out.
- * @type {typeof paintGate}
+ * Paints a crowd's gates as runs of colour, and then cuts them apart. In a few pixels shapes are lost, so
+ * strength tells the states apart, and what is held stands out.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string[]} rows
+ * @param {Layout} layout
+ * @param {(name: string) => string} color
  */
-function paintSmallGate(pen, state, x, y, cell) {
-  const size = { closed: 1, released: cell - 2 }[state] ?? cell - 1;
-  const margin = Math.ceil((cell - size) / 2);
-  if (state === "open") pen.strokeRect(x + 1.5, y + 1.5, size - 1, size - 1);
-  else pen.fillRect(x + margin, y + margin, size, size);
+function paintRuns(pen, rows, { cell, top }, color) {
+  rows.forEach((gates, row) => {
+    for (const { 0: run, index } of gates.matchAll(/(.)\1*/g)) {
+      const { name, strength } = STATES[run[0]];
+      pen.fillStyle = color(`gate-${name}`);
+      pen.globalAlpha = strength;
+      pen.fillRect(index * cell, top + row * cell + 1, run.length * cell, cell - 1);
+    }
+  });
+  pen.globalAlpha = 1;
+  for (let column = 0; column < rows[0]?.length; column++) pen.clearRect(column * cell, top, 1, rows.length * cell);
 }
 
 /**
@@ -99,7 +113,7 @@ function paintSmallGate(pen, state, x, y, cell) {
  */
 function largestCell(columns, labelled) {
   if (!labelled) return columns > 64 ? 6 : 10;
-  return columns > 12 ? 18 : 24;
+  return columns > 12 ? 18 : columns > 6 ? 21 : 24;
 }
 
 /**

@@ -32,7 +32,9 @@ export function surface(canvas, width, height) {
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = font;
   pen.textBaseline = "middle";
-  return { pen, color: (/** @type {string} */ name) => style.getPropertyValue(`--${name}`) };
+  /** @type {Record<string, string>} */
+  const colors = {};
+  return { pen, color: (/** @type {string} */ name) => (colors[name] ??= style.getPropertyValue(`--${name}`)) };
 }
 
 /**

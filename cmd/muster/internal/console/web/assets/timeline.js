@@ -65,7 +65,9 @@ function targets({ cursor, history, route }) {
 function onKey(event, session) {
   const { key, target } = event;
   const typing = target !== scrubber && target instanceof Element && target.closest("input, textarea, select, pre, dialog");
-  if (typing || event.defaultPrevented || event.metaKey || (event.ctrlKey !== event.altKey && !"[]".includes(key))) return;
+  // Many keyboards need Alt or AltGr to type a bracket.
+  const shortcut = event.metaKey || ((event.ctrlKey || event.altKey) && key !== "[" && key !== "]");
+  if (typing || shortcut || event.defaultPrevented) return;
   const to = targets(session);
   const marks = session.history.lane(session.route.player ?? "")?.marks ?? [];
   /** @type {Record<string, number | undefined>} */
