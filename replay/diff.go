@@ -45,7 +45,7 @@ func (p *Playback) Snapshot() Snapshot {
 type Change struct {
 	View string `json:"view"`
 	// Path leads to the value. Players and spectators go by id and teams by index. In the notifications view it
-	// begins with the viewer, and what is released goes by player.
+	// begins with the viewer, and what is released goes by player and has its revision and team.
 	Path []string `json:"path"`
 	// Before is nil for a value that is new, and After for one that is gone.
 	Before json.RawMessage `json:"before,omitzero"`
@@ -113,7 +113,7 @@ func releasedOnlyIn(one, other projections.Notifications) map[domain.PlayerID]ma
 			rest = rest[1:]
 		}
 		if len(rest) == 0 || rest[0] != n {
-			only[n.Player] = map[string]int{"seq": int(n.Seq), "team": n.Team}
+			only[n.Player] = map[string]int{"revision": int(n.Revision), "team": n.Team}
 		}
 	}
 	return only

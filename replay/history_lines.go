@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
@@ -63,8 +65,12 @@ func diagnose(text []byte, err error) error {
 		return err
 	case bytes.HasPrefix(text, []byte("\x1f\x8b")) || bytes.HasPrefix(text, []byte("PK\x03\x04")):
 		return errors.New("this is a compressed file: unpack it first")
-	case string(text) == "{" || string(text) == "[" || bytes.HasPrefix(text, []byte("[{")):
-		return errors.New("this is one JSON document, and a history has one record a line: jq -c puts it back")
+	case string(text) == "{":
+		return errors.New("this JSON is indented, and a history has one record a line: jq -c . puts it back")
+	case string(text) == "[" || bytes.HasPrefix(text, []byte("[{")):
+		return errors.New("this is a JSON list, and a history has one record a line: jq -c '.[]' makes one of it")
+	case syntax == nil && jsondiff.Field(text, "records") != nil:
+		return errors.New("this is a call's reply, and a history has one record a line: muster export writes one")
 	case text[0] != '{':
 		return fmt.Errorf("this is not a record: %.40q", text)
 	case syntax != nil && errors.Is(syntax, io.ErrUnexpectedEOF):
@@ -74,9 +80,20 @@ func diagnose(text []byte, err error) error {
 	case syntax != nil:
 		return fmt.Errorf("the record is not valid JSON at byte %d: %w", syntax.ByteOffset+1, syntax.Err)
 	case semantic != nil && semantic.JSONPointer != "":
-		return fmt.Errorf("the record has a wrong value at %s", semantic.JSONPointer)
+		return fmt.Errorf("the record has a wrong value at %s%s", semantic.JSONPointer, wantedAt(semantic.GoType))
 	}
 	return err
+}
+
+func wantedAt(t reflect.Type) string {
+	switch {
+	case t == nil:
+	case t == reflect.TypeFor[time.Time]():
+		return ": it must be a time such as 2026-01-05T18:00:00Z"
+	case t.Kind() == reflect.Int || t.Kind() == reflect.Uint64:
+		return ": it must be a whole number, in digits alone"
+	}
+	return ""
 }
 
 // takeCatalog moves the catalog out of a first record's JSON.
@@ -102,6 +119,7 @@ func (e *Entry) takeCatalog() error {
 		record = append(append(jsonout.String(append(record, ','), field.Key), ':'), field.Value...)
 	}
 	record[0] = '{'
-	e.Catalog, e.JSON = parsed, append(record, '}')
+	record = append(record, '}')
+	e.Catalog, e.JSON = parsed, record
 	return nil
 }

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -157,7 +156,7 @@ func disagreement(recorded, decided *domain.Record) string {
 
 func eventDisagreement(recorded, decided domain.Events) string {
 	for i := range min(len(recorded), len(decided)) {
-		a, b := withoutMessage(recorded[i]), withoutMessage(decided[i])
+		a, b := essence(recorded[i]), essence(decided[i])
 		if reflect.DeepEqual(a, b) {
 			continue
 		}
@@ -178,25 +177,39 @@ func eventDisagreement(recorded, decided domain.Events) string {
 	return ""
 }
 
-func withoutMessage(e domain.Event) domain.Event {
-	if rejected, ok := e.(domain.SelectionRejected); ok {
-		rejected.Message = ""
-		return rejected
+// essence drops an event's wording. It also drops the empty lists and maps that reading a pick makes, which spares
+// the commonest event the slower comparison.
+func essence(e domain.Event) domain.Event {
+	switch e := e.(type) {
+	case domain.SelectionRejected:
+		e.Message = ""
+		return e
+	case domain.CharacterPicked:
+		if len(e.Items) == 0 {
+			e.Items = nil
+		}
+		if len(e.Cosmetics) == 0 {
+			e.Cosmetics = nil
+		}
+		return e
 	}
 	return e
 }
 
 // differingField compares events as JSON, where an empty list is the same however it was made.
-func differingField(recorded, decided domain.Event) string {
-	a, b := jsonout.Value(nil, recorded), jsonout.Value(nil, decided)
-	if bytes.Equal(a, b) {
-		return ""
-	}
-	var fields []string
-	jsondiff.Walk(nil, a, b, nil, func(path []string, before, after jsontext.Value) {
-		fields = append(fields, fmt.Sprintf("%s %s, not %s", Change{Path: path}.Field(), valueOrNone(after), valueOrNone(before)))
+func differingField(recorded, decided domain.Event) (field string) {
+	jsondiff.Walk(nil, jsonout.Value(nil, recorded), jsonout.Value(nil, decided), nil, func(path []string, before, after jsontext.Value) {
+		if field == "" && !sameInstant(before, after) {
+			field = fmt.Sprintf("%s %s, not %s", Change{Path: path}.Field(), valueOrNone(after), valueOrNone(before))
+		}
 	})
-	return fields[0]
+	return field
+}
+
+// sameInstant allows for a history that has been through a tool which writes times in its own zone.
+func sameInstant(a, b jsontext.Value) bool {
+	var first, second time.Time
+	return json.Unmarshal(a, &first) == nil && json.Unmarshal(b, &second) == nil && first.Equal(second)
 }
 
 func valueOrNone(value jsontext.Value) string {

@@ -65,8 +65,9 @@ func TestVerifyGivesBothOutcomesAndBothRules(t *testing.T) {
 	}
 }
 
-func TestVerifyAllowsRewordedMessages(t *testing.T) {
+func TestVerifyAllowsRewordedMessagesAndOtherTimeZones(t *testing.T) {
 	reworded := strings.ReplaceAll(fixture(t, "histories/arena-match.jsonl"), `"message":"`, `"message":"sorry: `)
+	reworded = strings.ReplaceAll(reworded, "T19:30:35.95Z", "T20:30:35.95+01:00")
 	if d := firstDifference(t, readAll(t, reworded)); d != nil {
 		t.Error(d.Reason)
 	}

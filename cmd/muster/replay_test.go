@@ -111,6 +111,23 @@ func matchHistoryGolden(t *testing.T, name, got string) {
 	}
 }
 
+func TestTheExamplesOfTheReplayPagePrintWhatItShows(t *testing.T) {
+	page, err := os.ReadFile("../../docs/replay.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := regexp.MustCompile("(?s)```console\n\\$ muster replay ([^\n]*)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	if len(examples) == 0 {
+		t.Fatal("the page has no examples")
+	}
+	for _, example := range examples {
+		got := runOnHistory(t.Context(), "", strings.Fields("replay "+historiesFolder+example[1])...).output(t)
+		if diff := cmp.Diff(example[2], got); diff != "" {
+			t.Errorf("%s:\n%s", example[1], diff)
+		}
+	}
+}
+
 func TestTheTimelineShowsWhatItsFlagsChoose(t *testing.T) {
 	history := recordedHistory(t, "private-lobby")
 	revision := regexp.MustCompile(`(?m)^\{"v":1,"rules":1,"lobby":"private-lobby","revision":(\d+),.*"story":.*$`)
