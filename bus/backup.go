@@ -29,8 +29,8 @@ const (
 // backupLine is one line of a backup, which is gzipped JSON lines: a header, each stored message, each key of
 // the catalogs, and an end. The catalogs come last, so that they include every version that a record names.
 type backupLine struct {
-	Format    int             `json:"muster_backup,omitzero"`
-	Retention domain.Duration `json:"retention,omitzero"`
+	Format    int     `json:"muster_backup,omitzero"`
+	Retention float64 `json:"retention,omitzero"` // in seconds
 
 	Lobby  string         `json:"lobby,omitzero"`
 	Record jsontext.Value `json:"record,omitzero"`
@@ -85,7 +85,7 @@ func readBackupPage(ctx context.Context, s *store.Store, cursor string) (page wi
 	var lines []byte
 	add := func(line backupLine) { lines = append(jsonout.Value(lines, line), '\n') }
 	if cursor == "" {
-		add(backupLine{Format: backupFormat, Retention: domain.Duration(s.Streams()[0].Retention())})
+		add(backupLine{Format: backupFormat, Retention: s.Streams()[0].Retention().Seconds()})
 	}
 	if after, atCatalogs := strings.CutPrefix(cursor, catalogCursor); atCatalogs {
 		page.Cursor, err = backUpKey(ctx, s, after, add)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"time"
 
@@ -42,7 +43,7 @@ func Restore(ctx context.Context, nc *nats.Conn, cfg Config, backup io.Reader) (
 	if err != nil {
 		return 0, err
 	}
-	cfg.Retention = time.Duration(header.Retention)
+	cfg.Retention = time.Duration(math.Round(header.Retention*1000)) * time.Millisecond
 	if err := cfg.complete(); err != nil {
 		return 0, err
 	}
