@@ -17,6 +17,8 @@ const (
 	checkpointPeriod = 10 * time.Second
 	// checkpointLag is how far the stream may run past a bucket that has not changed, before it is saved again.
 	checkpointLag = 20_000
+	// handoverLag is the same at a handover, when each create waits for the next owner to read that far.
+	handoverLag = 200
 	// checkpointsAtOnce bounds the reads and writes of checkpoints that are in flight.
 	checkpointsAtOnce = 16
 )
@@ -49,27 +51,29 @@ func readCheckpoint(ctx context.Context, meta *store.KV, bucket int) (checkpoint
 
 func (h *Host) keepCheckpoints() {
 	for store.Pause(h.ctx, checkpointPeriod) {
-		h.Prepare(h.ctx, AllBuckets())
+		h.saveAll(h.ctx, AllBuckets(), checkpointLag)
 	}
 }
 
 // Prepare saves the checkpoints of those buckets that need it.
-func (h *Host) Prepare(ctx context.Context, numbers []int) {
+func (h *Host) Prepare(ctx context.Context, numbers []int) { h.saveAll(ctx, numbers, handoverLag) }
+
+func (h *Host) saveAll(ctx context.Context, numbers []int, lag store.Sequence) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(checkpointsAtOnce)
 	for _, b := range h.held(numbers) {
-		group.Go(func() error { return b.save(ctx) })
+		group.Go(func() error { return b.save(ctx, lag) })
 	}
 	if err := group.Wait(); err != nil && h.ctx.Err() == nil {
 		h.troubles.Warn().Err(err).Msg("cannot save a checkpoint, so the next start will take longer")
 	}
 }
 
-func (b *bucket) save(ctx context.Context) error {
+func (b *bucket) save(ctx context.Context, lag store.Sequence) error {
 	// The position is read first. Every lobby with a record up to it has an entry by then, or has closed.
 	c := checkpoint{Position: b.host.followers[b.stream].Position()}
 	b.mu.Lock()
-	if b.closed || !isDone(b.surveyed) || !b.unsaved && c.Position < b.position+checkpointLag {
+	if b.closed || !isDone(b.surveyed) || !b.unsaved && c.Position < b.position+lag {
 		b.mu.Unlock()
 		return nil
 	}

@@ -71,7 +71,8 @@ func (l *lobby) answer(x *exchange) error {
 	case Confirm:
 		return l.confirm(x)
 	}
-	if x.scanned != nil && !l.touched {
+	// An entry that is not awaited may be a new one, for a lobby that closed and left memory during the scan.
+	if x.scanned != nil && !l.touched && !l.bucket.isUnheardOf(l) {
 		l.adopt(x.scanned)
 	}
 	l.exists = l.exists || l.state == nil
