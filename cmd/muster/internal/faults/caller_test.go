@@ -54,7 +54,7 @@ type caller struct {
 
 func newCaller(t testing.TB, url string) *caller {
 	t.Helper()
-	conn, err := dial.Connect(t.Context(), dial.Options{URL: url})
+	conn, err := dial.Connect(t.Context(), dial.Options{URL: url}, nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	must(t, err)
 	t.Cleanup(conn.Close)
 	c := &caller{conn: conn, failures: map[string]int{}}

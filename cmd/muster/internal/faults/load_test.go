@@ -16,7 +16,7 @@ import (
 type kind int
 
 const (
-	write     kind = iota // sets the lobby's attribute v to the command's id
+	write     kind = iota // sets the lobby's attribute v to the command's id, or closes the lobby
 	read                  // gets v and the revision
 	countdown             // creates a lobby that is counting down, and that nothing touches again
 )
@@ -56,21 +56,48 @@ func startLoad(t testing.TB, lobbies int, rest time.Duration, urls ...string) *l
 	l.ctx, l.abandon = context.WithCancel(t.Context())
 	t.Cleanup(l.senders.Wait)
 	defer time.AfterFunc(patience, l.abandon).Stop()
-	name := func(i int) string { return fmt.Sprint("busy-", i%lobbies) }
-	inParallel(lobbies, lobbies, func(i int) { l.set(i, name(i), "create") })
+	tables := make([]table, lobbies)
+	inParallel(lobbies, lobbies, func(i int) { l.replace(i, &tables[i]) })
 	for sender := range 2 * lobbies {
 		random := rand.New(rand.NewPCG(1, uint64(sender)))
-		l.repeat(sender, rest, func() {
-			if lobby := name(sender); random.IntN(3) > 0 {
-				l.set(sender, lobby, "set_attributes")
-			} else {
-				l.run(sender, operation{kind: read, lobby: lobby, path: "get." + lobby + ".lobby"})
-			}
-		})
+		l.repeat(sender, rest, func() { l.play(sender, &tables[sender%lobbies], random) })
 	}
 	l.repeat(2*lobbies, 50*time.Millisecond, func() { l.startCountdown(time.Second) })
 	l.awaitProgress()
 	return l
+}
+
+// table is where two senders share one lobby after another.
+type table struct {
+	mu    sync.RWMutex
+	lobby string
+}
+
+// play makes one move. A lobby lasts for about 100 commands and 50 reads.
+func (l *load) play(sender int, at *table, random *rand.Rand) {
+	move := random.IntN(150)
+	if move == 0 {
+		l.replace(sender, at)
+		return
+	}
+	at.mu.RLock()
+	defer at.mu.RUnlock()
+	if move < 100 {
+		l.set(sender, at.lobby, "set_attributes")
+	} else {
+		l.run(sender, operation{kind: read, lobby: at.lobby, path: "get." + at.lobby + ".lobby"})
+	}
+}
+
+func (l *load) replace(sender int, at *table) {
+	at.mu.Lock()
+	defer at.mu.Unlock()
+	n := l.ids.Add(1)
+	if id := fmt.Sprint("c", n); at.lobby != "" {
+		l.run(sender, operation{kind: write, lobby: at.lobby, id: id, path: "cmd." + at.lobby, body: fmt.Sprintf(`{"id":%q,"type":"close"}`, id)})
+	}
+	at.lobby = fmt.Sprint("busy-", n)
+	l.set(sender, at.lobby, "create")
 }
 
 func (l *load) repeat(sender int, rest time.Duration, step func()) {
@@ -92,7 +119,7 @@ func (l *load) startCountdown(length time.Duration) {
 	n := l.ids.Add(1)
 	id := fmt.Sprint("countdown-", n)
 	body := fmt.Sprintf(`{"id":%q,"type":"create","players":[{"player":"ana"}],`+
-		`"settings":{"max_players":1,"start_when":"full","countdown":%q}}`, id, length)
+		`"settings":{"max_players":1,"start_when":"full","match_idle_timeout":"2s","countdown":%q}}`, id, length)
 	l.run(int(n), operation{kind: countdown, lobby: id, id: id, path: "cmd." + id, body: body})
 }
 
@@ -142,13 +169,14 @@ func (l *load) through(name string, fault func()) (pause time.Duration, failures
 	began := time.Now()
 	fault()
 	l.awaitProgress()
+	slowest := ""
 	for _, op := range l.operations() {
-		if op.ended.After(began) {
-			pause = max(pause, op.ended.Sub(op.called))
+		if took := op.ended.Sub(op.called); op.ended.After(began) && took > pause {
+			pause, slowest = took, op.path
 		}
 	}
 	failures = l.takeFailures()
-	l.t.Logf("%s: a pause of %s; failed attempts: %.300s", name, pause.Round(time.Millisecond), fmt.Sprint(failures))
+	l.t.Logf("%s: a pause of %s, for %s; failed attempts: %.300s", name, pause.Round(time.Millisecond), slowest, fmt.Sprint(failures))
 	return pause, failures
 }
 
