@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -136,6 +137,12 @@ func (c *Cluster) Kill(i int) {
 func (c *Cluster) Stop(i int) {
 	c.t.Helper()
 	c.check(c.nodes[i].stop())
+}
+
+// Signal sends server i a signal, such as SIGSTOP.
+func (c *Cluster) Signal(i int, signal os.Signal) {
+	c.t.Helper()
+	c.check(c.nodes[i].process.Signal(signal))
 }
 
 // Restart starts server i on its old ports and store, after a Stop if it is

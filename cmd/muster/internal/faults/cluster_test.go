@@ -81,6 +81,7 @@ func (s *site) stopWorker(l *load, worker int) time.Duration {
 }
 
 func TestAClusterLosesNothingThroughEachFault(t *testing.T) {
+	t.Parallel()
 	s := startSite(t)
 	l := s.startLoad()
 
@@ -104,6 +105,12 @@ func TestAClusterLosesNothingThroughEachFault(t *testing.T) {
 	leader := s.Leader(firstStream)
 	l.through("a stream's leader is killed", func() { s.Kill(leader) })
 	l.through("it comes back", func() { s.revive(leader) })
+	leader = s.Leader(firstStream)
+	l.through("a stream's leader is frozen", func() { s.Signal(leader, syscall.SIGSTOP) })
+	l.through("it goes on", func() {
+		s.Signal(leader, syscall.SIGCONT)
+		s.WaitHealthy()
+	})
 	for i := range testcluster.Size {
 		l.through(fmt.Sprint("server ", i, " restarts"), func() { s.revive(i) })
 	}
