@@ -19,10 +19,11 @@ import (
 
 const (
 	// length is how long the others wait. The holder trusts its lease for less, in case its clock runs slow.
-	length       = 2 * time.Second
+	// It is most of the pause after a worker dies; reading that worker's lobbies is the rest.
+	length       = 1500 * time.Millisecond
 	trusted      = length * 9 / 10
 	beatPeriod   = 200 * time.Millisecond
-	roundTimeout = length / 2
+	roundTimeout = time.Second
 	// lastAnswers is how long a worker that has left the table may still be answering what it was sent.
 	lastAnswers = 300 * time.Millisecond
 	tableKey    = "table"
