@@ -53,6 +53,8 @@ func Duration(d time.Duration) string {
 		d = d.Round(time.Second)
 	case d.Abs() >= time.Second:
 		d = d.Round(100 * time.Millisecond)
+	default:
+		d = d.Round(time.Millisecond)
 	}
 	return Exact(d)
 }
