@@ -135,29 +135,26 @@ func TestTheCheckFailsOnlyWhenTheFenceIsTakenOut(t *testing.T) {
 	link := newLateLink(t, strings.Split(cluster.ServiceURL(), ",")[0])
 	late, other := testservice.Start(t, "--nats", link.url), testservice.Start(t, "--nats", cluster.ServiceURL())
 	awaitShares(t, late, other)
-	// A server prefers its own subscribers, so the senders use another than the late worker's.
-	l := startLoad(t, 8, 20*time.Millisecond, strings.Split(cluster.URL(access.Game), ",")[1])
-	appendLate := func(fenced bool) {
+	appendLate := func(fenced bool) *load {
+		// A server prefers its own subscribers, so the senders use another than the late worker's.
+		l := startLoad(t, 8, 20*time.Millisecond, strings.Split(cluster.URL(access.Game), ",")[1])
 		link.arm()
 		awaitShares(t, other)
 		l.awaitProgress()
 		link.release(t, fenced)
 		awaitShares(t, late, other)
+		return l
 	}
 
-	appendLate(true)
-	l.awaitProgress()
-	fenced, history := findings{}, l.operations()
-	fenced.checkLog(history, readLog(t, l.callers[0]))
-	if delete(fenced, wrongMatches); len(fenced) > 0 { // Some countdowns are still running.
-		t.Fatalf("with the fence: %v", fenced)
-	}
+	fenced := appendLate(true)
+	fenced.awaitProgress()
+	fenced.finish()
 
-	appendLate(false)
-	l.stop(time.Second)
-	unfenced := l.check()
-	t.Logf("without the fence: %v", unfenced)
-	if unfenced[forked] == "" {
+	unfenced := appendLate(false)
+	unfenced.stop(time.Second)
+	found := unfenced.check()
+	t.Logf("without the fence: %v", found)
+	if found[forked] == "" {
 		t.Errorf("the check did not find that %s", forked)
 	}
 }

@@ -30,11 +30,13 @@ type operation struct {
 	answer        answer
 }
 
+// lastID is shared, so that two loads can use one store.
+var lastID atomic.Int64
+
 // load keeps lobbies busy, and records all that its senders saw.
 type load struct {
 	t       testing.TB
 	callers []*caller
-	ids     atomic.Int64
 	rounds  []atomic.Int64 // the operations that each sender has finished
 
 	ctx      context.Context // ends the retries
@@ -92,7 +94,7 @@ func (l *load) play(sender int, at *table, random *rand.Rand) {
 func (l *load) replace(sender int, at *table) {
 	at.mu.Lock()
 	defer at.mu.Unlock()
-	n := l.ids.Add(1)
+	n := lastID.Add(1)
 	if id := fmt.Sprint("c", n); at.lobby != "" {
 		l.run(sender, operation{kind: write, lobby: at.lobby, id: id, path: "cmd." + at.lobby, body: fmt.Sprintf(`{"id":%q,"type":"close"}`, id)})
 	}
@@ -110,13 +112,13 @@ func (l *load) repeat(sender int, rest time.Duration, step func()) {
 }
 
 func (l *load) set(sender int, lobby, command string) {
-	id := fmt.Sprint("c", l.ids.Add(1))
+	id := fmt.Sprint("c", lastID.Add(1))
 	body := fmt.Sprintf(`{"id":%q,"type":%q,"attributes":{"v":%q}}`, id, command, id)
 	l.run(sender, operation{kind: write, lobby: lobby, id: id, path: "cmd." + lobby, body: body})
 }
 
 func (l *load) startCountdown(length time.Duration) {
-	n := l.ids.Add(1)
+	n := lastID.Add(1)
 	id := fmt.Sprint("countdown-", n)
 	body := fmt.Sprintf(`{"id":%q,"type":"create","players":[{"player":"ana"}],`+
 		`"settings":{"max_players":1,"start_when":"full","match_idle_timeout":"2s","countdown":%q}}`, id, length)
@@ -169,6 +171,7 @@ func (l *load) through(name string, fault func()) (pause time.Duration, failures
 	began := time.Now()
 	fault()
 	l.awaitProgress()
+	l.awaitProgress() // A sender that was served at first may have moved to a lobby that was not.
 	slowest := ""
 	for _, op := range l.operations() {
 		if took := op.ended.Sub(op.called); op.ended.After(began) && took > pause {
