@@ -76,6 +76,9 @@ func (f *countdownFold) apply(e domain.Event, roster *rosterFold) bool {
 	return true
 }
 
+// Phase returns the lobby's phase, or "" before its first record.
+func (v *Views) Phase() domain.Phase { return v.countdown.phase }
+
 // Deadline returns when the running countdown ends, if one is running.
 func (v *Views) Deadline() (time.Time, bool) {
 	if v.countdown.deadline == nil {

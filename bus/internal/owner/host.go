@@ -66,7 +66,8 @@ type Host struct {
 
 	runnable chan *lobby
 
-	tasks, taskBytes, idle atomic.Int64
+	tasks, taskBytes atomic.Int64 // waiting
+	running, idle    atomic.Int64 // goroutines
 
 	ctx  context.Context // ends with Close
 	stop context.CancelFunc

@@ -144,6 +144,8 @@ func (h *Host) awaitRunnable() *lobby {
 
 func (l *lobby) run() {
 	defer l.bucket.running.Done()
+	l.bucket.host.running.Add(1)
+	defer l.bucket.host.running.Add(-1)
 	for {
 		due, task, more := l.next()
 		switch {
@@ -154,7 +156,7 @@ func (l *lobby) run() {
 		default:
 			l.tend(due)
 		}
-		l.flushViews(!l.backlog)
+		l.flushViews(due.timer)
 		l.schedule()
 	}
 }

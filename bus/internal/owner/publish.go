@@ -3,6 +3,7 @@ package owner
 import (
 	"bytes"
 	"hash/maphash"
+	"time"
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
@@ -32,15 +33,23 @@ var (
 type sent struct {
 	revision   domain.Revision
 	flushed    domain.Revision // when the views were last published
-	changed    viewSet         // since then
+	flushedAt  time.Time
+	changed    viewSet // since then
 	hashes     [len(viewNames)]uint64
 	spawnDelay int
 	following  bool // revision is known, so every later record is to be published
 	owed       bool // a former owner may have died between storing and publishing
 }
 
-// maxSkipped is how many revisions a lobby's views may skip while commands are waiting for it.
-const maxSkipped = 16
+// Views are most of what a command costs, so under load they skip revisions.
+const (
+	// busyLobbies is how many lobbies are running at once when the service counts as under load.
+	busyLobbies = 32
+	// viewGap is the least time between one lobby's views then.
+	viewGap = 10 * time.Millisecond
+	// maxSkipped is the most revisions that they ever fall behind.
+	maxSkipped = 16
+)
 
 func (l *lobby) noteChanged(set viewSet) {
 	for v, changed := range set {
@@ -48,13 +57,20 @@ func (l *lobby) noteChanged(set viewSet) {
 	}
 }
 
-// flushViews publishes the views that have changed: now, or once they have skipped enough.
-func (l *lobby) flushViews(now bool) {
-	if l.state == nil || l.sent.changed == (viewSet{}) || !now && l.sent.revision < l.sent.flushed+maxSkipped {
+func (l *lobby) holdsViews() bool { return l.state != nil && l.sent.changed != viewSet{} }
+
+// flushViews publishes the views that have changed, unless they can wait for a waiting command or for the timer.
+func (l *lobby) flushViews(urgent bool) {
+	if !l.holdsViews() {
 		return
 	}
-	l.publishViews(l.sent.changed)
-	l.sent.changed, l.sent.flushed = viewSet{}, l.sent.revision
+	h := l.bucket.host
+	now := h.Now()
+	canWait := l.backlog || h.running.Load() >= busyLobbies && now.Sub(l.sent.flushedAt).Abs() < viewGap
+	if urgent || !canWait || l.sent.revision >= l.sent.flushed+maxSkipped {
+		l.publishViews(l.sent.changed)
+		l.sent.changed, l.sent.flushed, l.sent.flushedAt = viewSet{}, l.sent.revision, now
+	}
 }
 
 func (l *lobby) publishRecord(record *domain.Record, encoded []byte) {

@@ -107,6 +107,7 @@ func (l *lobby) commit(records []*domain.Record) (encoded []byte, err error) {
 			}
 			return nil, err
 		}
+		phase := l.state.views.Phase()
 		output := l.state.stored(record, at)
 		listing := l.state.views.Listing()
 		if record.Revision == 1 {
@@ -119,7 +120,8 @@ func (l *lobby) commit(records []*domain.Record) (encoded []byte, err error) {
 		h.Index.Update(listing, record.Events)
 		l.publishRecord(record, encoded)
 		l.noteChanged(viewSet{lobbyView: output.Lobby, rosterView: output.Roster, countdownView: output.Countdown})
-		l.flushViews(!l.backlog || len(output.Notifications) > 0) // A roster comes before any notification about it.
+		// A new phase never waits, and a roster comes before any notification about it.
+		l.flushViews(listing.Phase != phase || len(output.Notifications) > 0)
 		l.publishOutput(output)
 		h.logRecord(record)
 	}

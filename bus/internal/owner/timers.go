@@ -67,6 +67,9 @@ func (l *lobby) nextWake() (time.Duration, bool) {
 	}
 	now := l.bucket.host.Now()
 	wait := due.Sub(now)
+	if l.holdsViews() {
+		wait = min(wait, viewGap, l.sent.flushedAt.Add(viewGap).Sub(now))
+	}
 	if l.state.stalled {
 		return max(wait, retryPause), true
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -11,10 +12,13 @@ import (
 )
 
 // A server with one replica fsyncs each message, but an atomic batch only a few times in all. So the records
-// that arrive while a write is under way go together in the next. None ever waits for company.
+// that arrive while a write is under way go together in the next. A lone one never waits for company.
 const (
 	// minBatch is about where a batch's fixed cost equals that of syncing each record.
-	minBatch      = 8
+	minBatch = 16
+	// ampleBatch is about where that cost no longer matters.
+	ampleBatch    = 192
+	longestGather = 4 * time.Millisecond
 	maxBatch      = 1000 // the engine's limit
 	maxBatchBytes = 4 << 20
 )
@@ -41,20 +45,42 @@ func (s *Stream) appendInGroup(msg *nats.Msg) (Sequence, error) {
 
 func (s *Stream) commitGroups(ctx context.Context) {
 	var group []*write
-	for {
+	var patience time.Duration
+	for expected := 0; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case first := <-s.waiting:
 			group = append(group[:0], first)
 		}
-		for size := 0; len(s.waiting) > 0 && len(group) < maxBatch && size < maxBatchBytes; {
-			next := <-s.waiting
-			group, size = append(group, next), size+len(next.msg.Data)
-		}
+		group = s.gather(group, expected, patience)
+		began := time.Now()
 		s.commit(group)
+		// Senders that were answered together come back together.
+		expected, patience = len(group)+len(s.waiting), time.Since(began)
 		clear(group)
 	}
+}
+
+// gather adds the writes that are waiting. If the last round had enough of them for a batch, it gives that many
+// a moment to arrive: two half batches take nearly twice as long as a whole one.
+func (s *Stream) gather(group []*write, expected int, patience time.Duration) []*write {
+	var timeUp <-chan time.Time
+	if expected = min(expected*9/10, ampleBatch); expected >= minBatch {
+		timeUp = time.After(min(patience, longestGather))
+	}
+	for size := 0; len(group) < maxBatch && size < maxBatchBytes; {
+		if len(s.waiting) == 0 && (timeUp == nil || len(group) >= expected) {
+			break
+		}
+		select {
+		case next := <-s.waiting:
+			group, size = append(group, next), size+len(next.msg.Data)
+		case <-timeUp:
+			timeUp = nil
+		}
+	}
+	return group
 }
 
 // commit gives each write its own verdict. One stale expectation refuses a whole batch, so a refused batch is
