@@ -21,17 +21,19 @@ type subject struct {
 type queue struct {
 	viewer   domain.PlayerID
 	seq      uint64
-	gates    []gate // one for each of the fold's players, while viewing
+	gates    []gate    // one for each of the fold's players, while viewing
+	releases []release // the newest for each of the first so many gates
 	viewing  bool
 	everyone bool // whether the UI covers later joiners
 	touched  bool // whether the present record may have something to release
 }
 
-type gate struct {
-	revision       domain.Revision // of the newest release, or 0
-	seq            uint64
-	team           int32
-	pending, ready bool
+type gate struct{ pending, ready bool }
+
+type release struct {
+	revision domain.Revision // 0 if there has been none
+	seq      uint64
+	team     int
 }
 
 // QueueChange is one thing that a record did to a viewer's notification about a player.
@@ -125,7 +127,9 @@ func (f *notificationsFold) leave(id domain.PlayerID, trace tracer) {
 		if q.gates[i].pending {
 			trace.note(q, id, "dropped")
 		}
-		q.gates = slices.Delete(q.gates, i, i+1)
+		if q.gates = slices.Delete(q.gates, i, i+1); i < len(q.releases) {
+			q.releases = slices.Delete(q.releases, i, i+1)
+		}
 	}
 }
 
@@ -153,7 +157,7 @@ func (f *notificationsFold) erase(q *queue, trace tracer) {
 		}
 	}
 	clear(q.gates)
-	q.everyone = false
+	q.everyone, q.releases = false, nil
 }
 
 func (f *notificationsFold) enqueue(q *queue, i int, trace tracer) {
@@ -194,9 +198,10 @@ func (f *notificationsFold) release(r *domain.Record, epoch int, trace tracer) [
 		q.touched = false
 		for i := range q.gates {
 			if g, s := &q.gates[i], f.players[i]; g.pending && g.ready {
+				q.releases = append(q.releases, make([]release, len(q.gates)-len(q.releases))...)
 				q.seq++
-				*g = gate{revision: r.Revision, seq: q.seq, team: int32(s.team), ready: true}
-				released = append(released, g.notification(r.Lobby, epoch, q.viewer, s.id))
+				g.pending, q.releases[i] = false, release{revision: r.Revision, seq: q.seq, team: s.team}
+				released = append(released, q.releases[i].notification(r.Lobby, epoch, q.viewer, s.id))
 				trace.note(q, s.id, "released")
 			}
 		}

@@ -50,8 +50,8 @@ func (v *Views) Notifications(viewer domain.PlayerID, after domain.Revision) (No
 		if g.ready {
 			view.ReadyFor = append(view.ReadyFor, player)
 		}
-		if g.ready && g.revision > after {
-			view.Released = append(view.Released, g.notification(v.id, view.Epoch, viewer, player))
+		if g.ready && i < len(q.releases) && q.releases[i].revision > after {
+			view.Released = append(view.Released, q.releases[i].notification(v.id, view.Epoch, viewer, player))
 		}
 	}
 	slices.SortFunc(view.Released, func(a, b Notification) int { return cmp.Compare(a.Seq, b.Seq) })
@@ -67,9 +67,9 @@ func (v *Views) Viewers() []domain.PlayerID {
 	return viewers
 }
 
-func (g *gate) notification(lobby domain.LobbyID, epoch int, viewer, player domain.PlayerID) Notification {
+func (r release) notification(lobby domain.LobbyID, epoch int, viewer, player domain.PlayerID) Notification {
 	return Notification{
-		Type: "team_changed", Lobby: lobby, Revision: g.revision, Epoch: epoch, Seq: g.seq,
-		Viewer: viewer, Player: player, Team: int(g.team), IsLocal: viewer == player,
+		Type: "team_changed", Lobby: lobby, Revision: r.revision, Epoch: epoch, Seq: r.seq,
+		Viewer: viewer, Player: player, Team: r.team, IsLocal: viewer == player,
 	}
 }

@@ -71,11 +71,13 @@ type seat struct {
 	party      string
 	team       int
 	attributes map[string]string
-	pick       domain.CharacterPicked
-	pickedAt   domain.Revision // 0 with no pick
+	pick       *domain.CharacterPicked // never nil
+	pickedAt   domain.Revision         // 0 with no pick
 
 	bot, connected, reserved, ready, spawned, verified bool
 }
+
+var noPick = new(domain.CharacterPicked)
 
 func (s *seat) isConnectedHuman() bool { return s.connected && !s.bot }
 
@@ -119,7 +121,7 @@ func (f *rosterFold) applyMembership(e domain.Event) bool {
 		}
 		f.players = append(f.players, &seat{
 			id: e.Player, name: e.Name, connection: e.Connection, party: e.Party, team: domain.NoTeam,
-			attributes: e.Attributes, bot: e.Bot, connected: e.Connected, reserved: e.Reserved, ready: e.Bot,
+			attributes: e.Attributes, pick: noPick, bot: e.Bot, connected: e.Connected, reserved: e.Reserved, ready: e.Bot,
 		})
 	case domain.PlayerLeft:
 		f.update(e.Player, func(s *seat) { f.move(s, domain.NoTeam) })
@@ -161,12 +163,12 @@ func (f *rosterFold) applyPlayer(r *domain.Record, e domain.Event) bool {
 			s.spawned = false
 		}
 	case domain.CharacterPicked:
-		f.update(e.Player, func(s *seat) { s.pick, s.pickedAt, s.verified = e, r.Revision, false })
+		f.update(e.Player, func(s *seat) { s.pick, s.pickedAt, s.verified = &e, r.Revision, false })
 	case domain.SelectionVerified:
 		f.update(e.Player, func(s *seat) { s.verified = true })
 	case domain.SelectionRejected:
 		if e.Cleared {
-			f.update(e.Player, func(s *seat) { s.pick, s.pickedAt, s.verified = domain.CharacterPicked{}, 0, false })
+			f.update(e.Player, func(s *seat) { s.pick, s.pickedAt, s.verified = noPick, 0, false })
 		}
 	case domain.AttributesChanged:
 		if e.Player == nil {

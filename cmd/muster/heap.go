@@ -8,24 +8,29 @@ import (
 	"time"
 )
 
-// Go lets a heap double between collections. For a service that is too often while it is small, since each command
-// makes garbage, and too much memory once it holds many lobbies.
+// Go lets a heap double between collections, and collects every two minutes regardless. For a service the first is
+// too often while it is small and too much memory once it holds many lobbies, and the second is most of its idle CPU.
 const (
 	leastHeadroom = 48 << 20
 	leastPercent  = 40
+	idleBytes     = 1 << 20 // the most that is allocated in a second of rest
+	collectorOff  = -1
 )
 
-// paceCollector gives the heap a headroom that suits its size, until ctx ends. GOGC turns it off.
+// paceCollector suits the collector to the heap once a second, until ctx ends. Setting GOGC turns it off.
 func paceCollector(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	for present := 0; ; {
-		metrics.Read(live)
-		if percent := collectorPercent(live[0].Value.Uint64()); percent != present {
+	var present int
+	for allocated := uint64(0); ; {
+		metrics.Read(samples)
+		resting := allocated > 0 && samples[2].Value.Uint64()-allocated < idleBytes
+		allocated = samples[2].Value.Uint64()
+		if percent := collectorPercent(samples[0].Value.Uint64(), samples[1].Value.Uint64(), resting); percent != present {
 			present = percent
 			debug.SetGCPercent(percent)
 		}
@@ -37,7 +42,13 @@ func paceCollector(ctx context.Context) {
 	}
 }
 
-func collectorPercent(liveBytes uint64) int {
+// collectorPercent takes the bytes that the last collection kept, and those in use now.
+func collectorPercent(live, used uint64, resting bool) int {
 	const smallest = leastHeadroom / 4 // A heap that grows quickly from nothing must not overshoot by much.
-	return max(leastPercent, int(100*leastHeadroom/max(liveBytes, smallest)))
+	percent := max(leastPercent, 100*leastHeadroom/max(live, smallest))
+	// A small heap is cheap to collect, and a burst could multiply it before the collector is back on.
+	if resting && percent == leastPercent && used < live+live*percent/100 {
+		return collectorOff
+	}
+	return int(percent)
 }

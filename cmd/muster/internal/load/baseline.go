@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -68,29 +69,26 @@ func (b *baseline) play(ctx context.Context, length time.Duration) ([]time.Durat
 
 // readLog reads every message of a one-stream log through a consumer, decoding none, and returns their number.
 func readLog(ctx context.Context, nc *nats.Conn, namespace wire.Namespace) (int, error) {
-	js, err := jetstream.New(nc)
+	js, err := nc.JetStream() // Its push consumer is the quickest that the library has.
 	if err != nil {
 		return 0, err
 	}
-	log, err := js.Stream(ctx, logStream(namespace))
+	log, err := js.StreamInfo(logStream(namespace))
 	if err != nil {
 		return 0, err
 	}
-	consumer, err := log.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{})
-	if err != nil {
-		return 0, err
-	}
-	messages, err := consumer.Messages(jetstream.PullMaxMessages(10_000))
-	if err != nil {
-		return 0, err
-	}
-	defer messages.Stop()
-	defer context.AfterFunc(ctx, messages.Stop)()
-	total := int(log.CachedInfo().State.Msgs)
-	for range total {
-		if _, err := messages.Next(); err != nil {
-			return 0, err
+	left, done := log.State.Msgs, make(chan struct{})
+	sub, err := js.Subscribe("", func(*nats.Msg) {
+		if left--; left == 0 {
+			close(done)
 		}
+	}, nats.BindStream(log.Config.Name), nats.OrderedConsumer())
+	if err != nil {
+		return 0, err
 	}
-	return total, nil
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
+	return int(log.State.Msgs), cmp.Or(ctx.Err(), sub.Unsubscribe())
 }
