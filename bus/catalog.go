@@ -129,9 +129,8 @@ type resolved = wire.CatalogResolveReply[catalog.Character, catalog.Item, catalo
 func (s *Service) resolve(ctx context.Context, req wire.CatalogResolveRequest) (resolved, error) {
 	answer, err := s.lookUp(ctx, req)
 	if err != nil {
-		why := reply.Refusal(err)
-		line := s.cfg.Log.Warn().Str("source", req.Source).Str("catalog", req.Name).Str("code", string(why.Code)).Str("reason", why.Message)
-		owner.DescribePick(line, req.CatalogIndex, req.EquippedJSON).Msg("a catalog lookup failed")
+		s.cfg.Log.Warn().Str("source", req.Source).Str("catalog", req.Name).
+			Func(owner.FailedPick(reply.Refusal(err), req.CatalogIndex, req.EquippedJSON)).Msg("a catalog lookup failed")
 	}
 	return answer, err
 }

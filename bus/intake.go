@@ -15,14 +15,13 @@ type intake struct {
 	nc       *nats.Conn
 	subs     []*nats.Subscription
 	messages chan *nats.Msg
-	closing  chan struct{}
 	closed   chan struct{}
 }
 
 // listen returns once the server has the subscriptions. receive must not block. Even after an error the caller
 // closes the intake.
 func listen(nc *nats.Conn, queue string, receive func(*nats.Msg), subjects ...string) (*intake, error) {
-	in := &intake{nc: nc, messages: make(chan *nats.Msg, owner.MaxTasks), closing: make(chan struct{}), closed: make(chan struct{})}
+	in := &intake{nc: nc, messages: make(chan *nats.Msg, owner.MaxTasks), closed: make(chan struct{})}
 	go in.run(receive)
 	for _, subject := range subjects {
 		sub, err := nc.ChanQueueSubscribe(subject, queue, in.messages)
@@ -39,16 +38,8 @@ func listen(nc *nats.Conn, queue string, receive func(*nats.Msg), subjects ...st
 
 func (in *intake) run(receive func(*nats.Msg)) {
 	defer close(in.closed)
-	for {
-		select {
-		case msg := <-in.messages:
-			receive(msg)
-		case <-in.closing:
-			for len(in.messages) > 0 {
-				receive(<-in.messages)
-			}
-			return
-		}
+	for msg := <-in.messages; msg != nil; msg = <-in.messages {
+		receive(msg)
 	}
 }
 
@@ -58,7 +49,7 @@ func (in *intake) close(ctx context.Context) {
 		_ = sub.Drain() // It fails only if the connection is closed, and then nothing is on its way.
 	}
 	flush(ctx, in.nc)
-	close(in.closing)
+	in.messages <- nil // The library may still hold the channel, so it cannot be closed.
 	<-in.closed
 }
 

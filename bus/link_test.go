@@ -17,7 +17,7 @@ type link struct {
 
 	mu     sync.Mutex
 	server net.Conn
-	holds  func(subject string) bool
+	holds  func(subject, message string) bool
 	drops  func(subject string) bool
 	held   [][]byte
 }
@@ -66,7 +66,7 @@ func (l *link) relay(from *bufio.Reader) {
 		l.mu.Lock()
 		switch {
 		case subject != "" && l.drops != nil && l.drops(subject):
-		case subject != "" && l.holds != nil && l.holds(subject):
+		case subject != "" && l.holds != nil && l.holds(subject, string(op)):
 			l.held = append(l.held, op)
 		default:
 			_, _ = l.server.Write(op)
@@ -75,7 +75,7 @@ func (l *link) relay(from *bufio.Reader) {
 	}
 }
 
-func (l *link) hold(matches func(subject string) bool) {
+func (l *link) hold(matches func(subject, message string) bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.holds = matches
@@ -87,7 +87,7 @@ func (l *link) drop(prefix string) {
 	l.drops = func(subject string) bool { return strings.HasPrefix(subject, prefix) }
 }
 
-func isAppend(subject string) bool { return strings.HasPrefix(subject, "_muster.log.") }
+func isAppend(subject, _ string) bool { return strings.HasPrefix(subject, "_muster.log.") }
 
 func (l *link) holdAppends() { l.hold(isAppend) }
 

@@ -288,3 +288,38 @@ func TestManyLobbiesComeBackAsTheyWere(t *testing.T) {
 	}
 	equal(t, "joins", tally(each("cmd.l%d", `{"type":"join","player":"ana","password":"p"}`), byCode), map[string]int{"": lobbies - 1, "unavailable": 1})
 }
+
+func TestARecoveryScanDoesNotBringBackALobbyThatClosedMeanwhile(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	s := r.start()
+	const lobbies = 10
+	for i := range lobbies {
+		r.create(fmt.Sprint("l", i), "")
+	}
+	s.stop()
+	for bucket := range wire.Buckets { // So that the only read from the log's beginning is the scan.
+		key := fmt.Sprint("checkpoint.", bucket)
+		saved := `{"position":0,"lobbies":{}}`
+		if entry, err := r.meta().Get(t.Context(), key); err == nil {
+			saved = string(entry.Value())
+		}
+		_, err := r.meta().PutString(t.Context(), key, fmt.Sprint(`{"position":`, lobbies, saved[strings.Index(saved, ","):]))
+		must(t, err)
+	}
+	link := r.link()
+	link.hold(func(subject, message string) bool {
+		return strings.Contains(subject, "DIRECT.GET") && strings.Contains(message, `"seq":1,`) && !strings.Contains(message, "next_by_subj")
+	})
+	s, err := r.tryStart(link.url)
+	must(t, err)
+	link.awaitHeld(1)
+	r.send("l3", `{"type":"close"}`)
+	r.eventually("the lobby leaves memory", func() bool {
+		r.clock.Advance(time.Second)
+		return s.metric("muster_lobbies_in_memory") == lobbies-1
+	})
+	link.release()
+	equal(t, "listed", len(r.listed("")), lobbies-1)
+	equal(t, "reason", r.get("l3", "lobby").View["closed_reason"], "closed")
+}

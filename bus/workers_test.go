@@ -87,7 +87,7 @@ func TestAWorkerCutOffPastItsLeaseAnswersNothingStale(t *testing.T) {
 	r.create("l", `"countdown":"5s"`, "ana")
 
 	// The first worker decides a command, and then all that it sends to JetStream is held up.
-	link.hold(func(subject string) bool { return isAppend(subject) || strings.HasPrefix(subject, "$KV.") })
+	link.hold(func(subject, _ string) bool { return isAppend(subject, "") || strings.HasPrefix(subject, "$KV.") })
 	late := make(chan answer)
 	go func() { late <- r.request("cmd.l", `{"id":"r","type":"ready","player":"ana"}`) }()
 	r.eventually("the lease lapses", func() bool { return first.Ready(t.Context()) != nil })

@@ -6,25 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
-)
 
-// Ports come from below the range that systems give to outgoing connections,
-// so that none is taken while its server is down.
-const firstPort, portCount = 20000, 12000
-
-var (
-	portOffset = rand.IntN(portCount)
-	portsTried atomic.Int64
+	"github.com/muster/muster/internal/testservice"
 )
 
 // node is one server, across its restarts.
@@ -42,7 +32,7 @@ func newNode(t testing.TB, name string) *node {
 	t.Helper()
 	dir := t.TempDir()
 	n := &node{
-		name: name, client: freeAddr(t), route: freeAddr(t), monitor: freeAddr(t),
+		name: name, client: testservice.FreeAddr(t), route: testservice.FreeAddr(t), monitor: testservice.FreeAddr(t),
 		logFile: filepath.Join(dir, "server.log"),
 	}
 	n.env = []string{
@@ -63,18 +53,6 @@ func newNode(t testing.TB, name string) *node {
 // setting is an environment variable of nats.conf, quoted as that file asks.
 func setting(name, value string) string { return fmt.Sprintf("NATS_%s=%q", name, value) }
 
-func freeAddr(t testing.TB) string {
-	t.Helper()
-	for range 100 {
-		addr := fmt.Sprintf("127.0.0.1:%d", firstPort+(portOffset+int(portsTried.Add(1)))%portCount)
-		if listener, err := net.Listen("tcp", addr); err == nil && listener.Close() == nil {
-			return addr
-		}
-	}
-	t.Fatal("found no free port on loopback")
-	return ""
-}
-
 func (n *node) start(binary, config string) error {
 	log, err := os.OpenFile(n.logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
@@ -82,7 +60,7 @@ func (n *node) start(binary, config string) error {
 	}
 	defer func() { _ = log.Close() }()
 	cmd := exec.Command(binary, "--config", config)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = n.env, log, log, diesWithParent()
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = n.env, log, log, testservice.DiesWithParent()
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("starting %s: %w", n.name, err)
 	}

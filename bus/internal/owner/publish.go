@@ -109,7 +109,8 @@ func (l *lobby) publishView(v view) {
 	defer buffers.Put(buffer)
 	head, now := wire.BeginView((*buffer)[:0], string(l.id), uint64(views.Revision())), h.Now()
 	message, _ := views.AppendJSON(head, viewNames[v], projections.Options{}, now) // These views refuse nothing.
-	*buffer = append(message, '}')
+	message = append(message, '}')
+	*buffer = message
 	content := message[len(head):]
 	if v == countdownView {
 		_, content, _ = bytes.Cut(content, []byte(",")) // Its first member, as_of, is no change.
@@ -119,7 +120,7 @@ func (l *lobby) publishView(v view) {
 	}
 	if hash := maphash.Bytes(viewSeed, content); hash != l.sent.hashes[v] {
 		l.sent.hashes[v] = hash
-		h.Publish(h.Namespace.View(string(l.id), viewNames[v]), *buffer)
+		h.Publish(h.Namespace.View(string(l.id), viewNames[v]), message)
 	}
 }
 

@@ -22,7 +22,8 @@ func (h *Host) Count(command domain.Command, code domain.Code) {
 func (h *Host) logFailure(l *lobby, x *exchange, err error) {
 	refusal, refused := errors.AsType[*domain.Refusal](err)
 	if _, creates := x.request.Command.(domain.Create); creates && refused && refusal.Code == domain.CodeCatalogUnavailable {
-		h.selectionFailure(l.id, x.request.Source, "", refusal).Msg("a create was refused")
+		h.Log.Warn().Str("source", x.request.Source).Str("lobby", string(l.id)).Str("code", string(refusal.Code)).Str("reason", refusal.Message).
+			Msg("a create was refused")
 		return
 	}
 	switch code := reply.Refusal(err).Code; {
@@ -57,7 +58,6 @@ func (h *Host) logRecord(r *domain.Record) {
 
 // logSelection gives the index or the length of what the player sent, and never the payload.
 func (h *Host) logSelection(r *domain.Record, player domain.PlayerID, why *domain.Refusal) {
-	line := h.selectionFailure(r.Lobby, r.Command.Source, player, why)
 	req, _ := r.Command.Request() // A tick has no request, and so no index or payload.
 	var index *int
 	var loadout []byte
@@ -75,23 +75,20 @@ func (h *Host) logSelection(r *domain.Record, player domain.PlayerID, why *domai
 	if i := slices.IndexFunc(joins, func(j domain.Join) bool { return j.Player == player }); i >= 0 {
 		loadout = joins[i].EquippedJSON
 	}
-	DescribePick(line, index, loadout).Msg("a selection failed")
+	h.Log.Warn().Str("source", r.Command.Source).Str("lobby", string(r.Lobby)).Str("player", string(player)).
+		Func(FailedPick(why, index, loadout)).Msg("a selection failed")
 }
 
-func (h *Host) selectionFailure(lobby domain.LobbyID, source string, player domain.PlayerID, why *domain.Refusal) *zerolog.Event {
-	return h.Log.Warn().Str("source", source).Str("lobby", string(lobby)).Str("player", string(player)).
-		Str("code", string(why.Code)).Str("reason", why.Message)
-}
-
-// DescribePick adds to a log line the index that was asked for, or the length of the loadout.
-func DescribePick(line *zerolog.Event, index *int, loadout []byte) *zerolog.Event {
-	if index != nil {
-		line = line.Int("catalog_index", *index)
+// FailedPick adds to a log line why a pick failed, and the index that was asked for or the length of the loadout.
+func FailedPick(why *domain.Refusal, index *int, loadout []byte) func(*zerolog.Event) {
+	return func(line *zerolog.Event) {
+		if line.Str("code", string(why.Code)).Str("reason", why.Message); index != nil {
+			line.Int("catalog_index", *index)
+		}
+		if text, quoted := strictjson.Text(loadout); quoted {
+			line.Int("payload_length", len(text))
+		} else if loadout != nil {
+			line.Int("payload_length", len(loadout))
+		}
 	}
-	if text, quoted := strictjson.Text(loadout); quoted {
-		return line.Int("payload_length", len(text))
-	} else if loadout != nil {
-		return line.Int("payload_length", len(loadout))
-	}
-	return line
 }

@@ -153,8 +153,9 @@ func (l *lobby) get(x *exchange) error {
 		return err
 	}
 	views := &l.state.views
-	answer, err := views.AppendJSON(wire.BeginView(x.answer, string(l.id), uint64(views.Revision())), x.View, options, l.bucket.host.Now())
-	x.answer = append(answer, '}')
+	var err error
+	x.answer, err = views.AppendJSON(wire.BeginView(x.answer, string(l.id), uint64(views.Revision())), x.View, options, l.bucket.host.Now())
+	x.answer = append(x.answer, '}')
 	return err
 }
 

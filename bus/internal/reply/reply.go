@@ -69,6 +69,6 @@ func Stored(dst []byte, r *domain.Record, encoded []byte, duplicate bool) []byte
 	}
 	command, _ := r.Command.MarshalJSON() // It is part of encoded, and may hold anything, so it is stepped over.
 	_, rest, _ := bytes.Cut(encoded, []byte(`,"command":`))
-	rest = rest[len(command):]
-	return append(dst, rest[bytes.Index(rest, outcome):]...)
+	_, rest, _ = bytes.Cut(rest[len(command):], outcome)
+	return append(append(dst, outcome...), rest...)
 }
