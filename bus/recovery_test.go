@@ -304,7 +304,8 @@ func TestARecoveryScanDoesNotBringBackALobbyThatClosedMeanwhile(t *testing.T) {
 		if entry, err := r.meta().Get(t.Context(), key); err == nil {
 			saved = string(entry.Value())
 		}
-		_, err := r.meta().PutString(t.Context(), key, fmt.Sprint(`{"position":`, lobbies, saved[strings.Index(saved, ","):]))
+		_, rest, _ := strings.Cut(saved, ",")
+		_, err := r.meta().PutString(t.Context(), key, fmt.Sprintf(`{"position":%d,%s`, lobbies, rest))
 		must(t, err)
 	}
 	link := r.link()
