@@ -12,7 +12,7 @@ func BenchmarkDirectory(b *testing.B) {
 	for _, lobbies := range []int{1000, 100_000} {
 		b.Run(fmt.Sprint("lobbies=", lobbies), func(b *testing.B) {
 			r := newRig(b)
-			r.start(func(c *bus.Config) { c.Synced = false })
+			r.start(func(c *bus.Config) { c.Synced, c.Clock = false, nil })
 			const senders = 100
 			atOnce(senders, func(sender int) (a answer) {
 				for i := sender; i < lobbies; i += senders {

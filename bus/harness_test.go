@@ -110,7 +110,7 @@ func (r *rig) config(options ...option) bus.Config {
 
 func (r *rig) tryStart(url string, options ...option) (*service, error) {
 	cfg := r.config(options...)
-	nc := r.connect(url, nats.CustomInboxPrefix(access.ServiceInbox(cfg.Namespace)))
+	nc := r.connect(url, nats.CustomInboxPrefix(access.ServiceInbox(cfg.Namespace)), nats.SyncQueueLen(4096))
 	started, err := bus.Start(r.Context(), nc, cfg)
 	if err != nil {
 		return nil, err

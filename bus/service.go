@@ -53,7 +53,8 @@ type Service struct {
 // for as long as ctx allows, for a cluster that is still forming.
 //
 // The connection must be the service's alone. With credentials in use it needs an inbox prefix that clients
-// cannot subscribe to, such as _muster.inbox. The caller calls [Service.Stop] and then closes the connection.
+// cannot subscribe to, such as _muster.inbox. It does best with nats.SyncQueueLen(4096), since each read of the log
+// allocates a queue of that length. The caller calls [Service.Stop] and then closes the connection.
 func Start(ctx context.Context, nc *nats.Conn, cfg Config) (*Service, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
@@ -129,7 +130,7 @@ func (s *Service) open(ctx context.Context) (err error) {
 	s.host, err = owner.NewHost(ctx, owner.Config{
 		Namespace: s.namespace, Store: s.store, Catalogs: s.catalogs, Index: s.index, Metrics: s.metrics, Log: s.cfg.Log,
 		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
-		Publish: s.publish, Leased: s.awaitLease,
+		Alone: s.cfg.Embedded, Publish: s.publish, Leased: s.awaitLease,
 	})
 	return err
 }

@@ -47,7 +47,8 @@ func (n *node) start(ctx context.Context, catalogs []namedCatalog) error {
 			return err
 		}
 	}
-	conn, err := n.connect(ctx, "muster service", nats.CustomInboxPrefix(access.ServiceInbox(flags.Namespace)))
+	const readQueue = 4096 // As bus.Start advises.
+	conn, err := n.connect(ctx, "muster service", nats.CustomInboxPrefix(access.ServiceInbox(flags.Namespace)), nats.SyncQueueLen(readQueue))
 	if err != nil {
 		return err
 	}

@@ -49,6 +49,8 @@ type Config struct {
 	Log       zerolog.Logger
 	Now       func() time.Time
 	AfterFunc func(time.Duration, func()) Timer
+	// Alone says that no other process serves the store.
+	Alone bool
 	// Publish keeps neither argument.
 	Publish func(subject string, data []byte)
 	// Leased reports whether the buckets are still surely this process's. It may wait a moment to find out.
@@ -89,8 +91,12 @@ func NewHost(ctx context.Context, cfg Config) (*Host, error) {
 		h.followers[stream] = follower
 	}
 	h.ctx, h.stop = context.WithCancel(context.Background())
+	period := 100 * time.Millisecond
+	if cfg.Alone {
+		period = 500 * time.Millisecond // All that there is to find is an append of its own that timed out.
+	}
 	for _, follower := range h.followers {
-		h.work.Go(func() { follower.Run(h.ctx, h.notice) })
+		h.work.Go(func() { follower.Run(h.ctx, period, h.notice) })
 	}
 	h.work.Go(h.keepCheckpoints)
 	return h, nil

@@ -7,8 +7,6 @@ import (
 	"time"
 )
 
-const followPeriod = 100 * time.Millisecond
-
 // Follower finds the records that this process did not see stored: a former owner's, or one of its own whose
 // acknowledgement came too late. It polls, since a consumer takes the cluster seconds to replace after a failure.
 type Follower struct {
@@ -43,9 +41,9 @@ func (s *Stream) noteOwn(at Sequence) {
 func (f *Follower) Position() Sequence { return Sequence(f.position.Load()) }
 
 // Run reports records until ctx ends. One of this process's own is reported if its append has yet to return.
-func (f *Follower) Run(ctx context.Context, notice func(lobby string, at Sequence)) {
+func (f *Follower) Run(ctx context.Context, period time.Duration, notice func(lobby string, at Sequence)) {
 	var settled Sequence // our newest append as of the last round
-	for Pause(ctx, followPeriod) {
+	for Pause(ctx, period) {
 		before := f.Position()
 		f.skipOwn()
 		// While our own appends carry the position forward there is nothing else to find.

@@ -107,7 +107,7 @@ func newEntry(subject string, at Sequence, stored time.Time, header nats.Header,
 func (s *Stream) Bodies(ctx context.Context, after Sequence, size int) (bodies [][]byte) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	query := fmt.Appendf(nil, `{"seq":%d,"batch":%d,"max_bytes":%d,"no_hdr":true}`, after+1, 4*pageRecords, size)
+	query := fmt.Appendf(nil, `{"seq":%d,"batch":%d,"max_bytes":%d,"no_hdr":true}`, after+1, 2*pageRecords, size)
 	msgs, err := natsext.RequestMany(ctx, s.store.nc, jetstream.DefaultAPIPrefix+"DIRECT.GET."+s.name, query)
 	if err != nil {
 		return nil

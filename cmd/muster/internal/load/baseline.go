@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -14,7 +15,11 @@ import (
 	"github.com/muster/muster/internal/wire"
 )
 
-const baselineBytes = 400
+const (
+	baselineBytes = 400
+	// stillInFlight is what a replicated stream may answer to an append that follows an acknowledgement closely.
+	stillInFlight jetstream.ErrorCode = 10164
+)
 
 // baseline is clients that each append straight to a stream of the service's server, with an expected sequence.
 type baseline struct {
@@ -56,7 +61,9 @@ func (b *baseline) play(ctx context.Context, length time.Duration) ([]time.Durat
 		subject := b.stream + "." + strconv.Itoa(i)
 		for sent := time.Now(); sent.Before(end); sent = time.Now() {
 			ack, err := b.js.Publish(ctx, subject, body, jetstream.WithExpectLastSequencePerSubject(b.last[i]))
-			if err != nil {
+			if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == stillInFlight {
+				continue
+			} else if err != nil {
 				return nil, fmt.Errorf("the baseline's append: %w", err)
 			}
 			if b.last[i] = ack.Sequence; time.Now().Before(end) {
