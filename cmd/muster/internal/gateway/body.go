@@ -12,6 +12,10 @@ import (
 	"github.com/muster/muster/internal/textfile"
 )
 
+// drainBytes is how much of a body that is too large is read and thrown away. If the connection closed on a sender
+// who is still writing, it would see a reset and not the refusal.
+const drainBytes = 8 << 20
+
 // readBody returns a body as UTF-8 without a byte order mark. It ignores the content type, since curl and
 // several engines call every body a form.
 func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, error) {
@@ -20,13 +24,15 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, error)
 	}
 	// The limit is on the text, which takes twice the room as UTF-16.
 	sentLimit := 2*int64(limit) + 2
-	if r.ContentLength > sentLimit {
+	if r.ContentLength > sentLimit && (r.ContentLength > drainBytes || r.Header.Get("Expect") != "") {
 		return nil, tooLarge()
 	}
-	body, err := io.ReadAll(io.LimitReader(textfile.NewReader(http.MaxBytesReader(w, r.Body, sentLimit)), int64(limit)+1))
+	sent := http.MaxBytesReader(w, r.Body, max(sentLimit, drainBytes))
+	body, err := io.ReadAll(io.LimitReader(textfile.NewReader(sent), int64(limit)+1))
 	_, overflowed := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case overflowed || len(body) > limit:
+		_, _ = io.Copy(io.Discard, sent) // The answer is the same however that ends.
 		return nil, tooLarge()
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, refuse(domain.CodeInvalidCommand, "the body did not arrive in time")

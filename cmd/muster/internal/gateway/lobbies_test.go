@@ -1,7 +1,9 @@
 package gateway_test
 
 import (
+	"bufio"
 	"fmt"
+	"net"
 	"strings"
 	"testing"
 
@@ -96,6 +98,20 @@ func TestABodyIsTakenUpToItsLimit(t *testing.T) {
 	s.expect(413, "too_large", commands, padded(200<<10)).has(t, "64 KiB")
 	s.expect(413, "too_large", commands, padded(200<<10), "Transfer-Encoding: chunked")
 	s.expect(413, "too_large", "POST /v1/api/lobbies.list", padded(768<<10+1)).has(t, "768 KiB")
+}
+
+func TestASenderWhoWritesAllOfALargeBodyFirstStillGetsItsRefusal(t *testing.T) {
+	s := start(t, gateway.Config{})
+	host := strings.TrimPrefix(s.URL(), "http://")
+	conn, err := net.Dial("tcp", host)
+	check(t, err)
+	defer func() { _ = conn.Close() }()
+	const size = 7 << 20 // More than the sockets' buffers hold.
+	_, err = fmt.Fprintf(conn, "POST /v1/lobbies/l/commands HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n%s", host, size, strings.Repeat(" ", size))
+	check(t, err)
+	if status, err := bufio.NewReader(conn).ReadString('\n'); err != nil || !strings.Contains(status, " 413 ") {
+		t.Errorf("got %q, %v", status, err)
+	}
 }
 
 func TestACatalogLargerThanAMessageLoadsInOneRequest(t *testing.T) {
