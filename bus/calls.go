@@ -65,8 +65,8 @@ func (s *Service) call(ctx context.Context, r *request) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if depth := domain.Limits()["command_depth"]; strictjson.Deeper(r.Data, depth) {
-		return nil, reply.Refuse(domain.CodeTooLarge, "the request is nested too deeply: the limit is %d deep", depth)
+	if strictjson.Deeper(r.Data, maxDepth) {
+		return nil, reply.Refuse(domain.CodeTooLarge, "the request is nested too deeply: the limit is %d deep", maxDepth)
 	}
 	return handler(s, ctx, r)
 }

@@ -27,7 +27,8 @@ const (
 	pathSearch    = "search"
 )
 
-const maxBodyBytes = 64 << 10
+// Every request is held to a command's limits.
+var maxBodyBytes, maxDepth = domain.Limits()["command_bytes"], domain.Limits()["command_depth"]
 
 // request is something that a client, another worker or the service itself is waiting for.
 type request struct {

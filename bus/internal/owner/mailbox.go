@@ -120,8 +120,8 @@ func (l *lobby) start() {
 	}
 }
 
-// run hands a lobby to an idle goroutine, or to a new one. They are kept because growing a new one's stack
-// costs as much as deciding a command.
+// run hands a lobby to an idle goroutine, or to a new one. They are kept because a new one has to grow
+// its stack again.
 func (h *Host) run(l *lobby) {
 	select {
 	case h.runnable <- l:
