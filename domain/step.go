@@ -23,7 +23,9 @@ type Env struct {
 	// Lifetime is how long after a create its lobby expires.
 	Lifetime time.Duration
 
-	verdicts *Inputs // stands in for the passwords, when a record is decided again
+	// For deciding a record again.
+	verdicts *Inputs // stands in for the passwords
+	oneTick  bool    // of the timers due at Now, only the first is known to have fired before any crash
 }
 
 // Outcome is what a step decided. Unless Repeats or Refusal is set, a request's own record is the last of Records.
@@ -43,6 +45,9 @@ func (l *Lobby) Step(req *Request, env Env) Outcome {
 	var out Outcome
 	for t, ok := l.nextTimer(env.Resumed); ok && !t.due.After(latest(env.Now, l.at)); t, ok = l.nextTimer(env.Resumed) {
 		out.Records = append(out.Records, l.fire(t, env))
+		if env.oneTick && !l.at.Before(env.Now) {
+			break
+		}
 	}
 	if req == nil {
 		return out

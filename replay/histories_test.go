@@ -50,8 +50,28 @@ func (r *recorder) play(steps ...string) *recorder {
 	return r
 }
 
-func (r *recorder) step(req *domain.Request) {
-	for _, record := range r.lobby.Step(req, r.env).Records {
+// crashAmongTimers waits, and keeps only the first record of the timers that fall due.
+func (r *recorder) crashAmongTimers(wait time.Duration) *recorder {
+	r.t.Helper()
+	r.env.Now = r.env.Now.Add(wait)
+	due := r.lobby.Step(nil, r.env).Records
+	if len(due) < 2 {
+		r.t.Fatalf("only %d timers fell due", len(due))
+	}
+	r.keep(due[:1])
+	r.lobby = domain.NewLobby(r.last.Lobby)
+	for _, entry := range r.history() {
+		if err := r.lobby.Apply(entry.Record); err != nil {
+			r.t.Fatal(err)
+		}
+	}
+	return r
+}
+
+func (r *recorder) step(req *domain.Request) { r.keep(r.lobby.Step(req, r.env).Records) }
+
+func (r *recorder) keep(records []*domain.Record) {
+	for _, record := range records {
 		line := encode(r.t, record)
 		if record.Revision == 1 && r.env.Catalog != nil {
 			line = line[:len(line)-1] + `,"catalog":` + encode(r.t, r.env.Catalog) + "}"

@@ -41,7 +41,6 @@ type Outcome struct {
 type Verifier struct {
 	rerun rerun
 	scene story.Scene
-	due   []*domain.Record // ticks that have been decided, and that the history is yet to show
 }
 
 // Check takes the lobby's next entry, and returns nil if it is as the rules decide. After a difference or an
@@ -51,17 +50,13 @@ func (v *Verifier) Check(e Entry) (*Difference, error) {
 	if err := v.rerun.begin(e); err != nil {
 		return nil, err
 	}
-	if len(v.due) == 0 {
-		var nothing string
-		if v.due, nothing = v.decide(r); len(v.due) == 0 {
-			return newDifference(v.scene, r, nil, nothing), nil
-		}
+	decided, nothing := v.decide(r)
+	if len(decided) == 0 {
+		return newDifference(v.scene, r, nil, nothing), nil
 	}
-	decided := v.due[0]
-	if reason := disagreement(r, decided); reason != "" {
-		return newDifference(v.scene, r, decided, reason), nil
+	if reason := disagreement(r, decided[0]); reason != "" {
+		return newDifference(v.scene, r, decided[0], reason), nil
 	}
-	v.due = v.due[1:]
 	for _, event := range r.Events {
 		v.scene.Apply(event)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/replay"
@@ -53,6 +54,35 @@ func TestVerifyFindsAChangedRecord(t *testing.T) {
 		} else if got := fmt.Sprintf("%d: %s", d.Revision, d.Reason); !strings.HasPrefix(got, c.want) {
 			t.Errorf("wanted %s, got %s", c.want, got)
 		}
+	}
+}
+
+func TestACrashBetweenTimersOfOneInstantIsNoDifference(t *testing.T) {
+	for name, c := range map[string]struct{ settings, drop, timers string }{
+		"two graces":     {`{"idle_timeout":"5m"}`, `{"type":"disconnect_all"}`, "grace 12:01, grace 12:01, idle 13:06"},
+		"grace and idle": {`{"idle_timeout":"1m"}`, `{"type":"disconnect","player":"bo"}`, "grace 12:01, idle 13:02"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			history := newRecorder(t, "a", nil).
+				play(`{"type":"create","settings":`+c.settings+`,"players":[{"player":"ana"},{"player":"bo"}]}`, c.drop).
+				crashAmongTimers(time.Minute).play("down 1h", "10m").history()
+			var timers []string
+			for _, e := range history[2:] {
+				timers = append(timers, e.Record.Command.Timer+" "+e.Record.At.Format("15:04"))
+			}
+			if got := strings.Join(timers, ", "); got != c.timers {
+				t.Fatalf("the timers are %s", got)
+			}
+			if d := firstDifference(t, history); d != nil {
+				t.Errorf("verify: revision %d: %s", d.Revision, d.Reason)
+			}
+			if alt, err := replay.WhatIf(history, map[string]any{"own_color": "teal"}); err != nil || alt.First != nil {
+				t.Errorf("what if: %v, %s", err, encode(t, alt.First))
+			}
+			if text, err := runAsScenario(t, history); err != nil {
+				t.Errorf("scenario: %v\n%s", err, text)
+			}
+		})
 	}
 }
 

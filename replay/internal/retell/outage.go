@@ -14,7 +14,7 @@ const mostKeepalives = 20_000
 func (w *writer) bridgeOutage(rest []*domain.Record) error {
 	r, settings := rest[0], w.views.Lobby().Settings
 	timeout := time.Duration(min(settings.IdleTimeout, settings.MatchIdleTimeout))
-	if resumed := r.Inputs.ResumedAt; resumed.After(w.resumed) && nextActivity(rest).Sub(w.idleSince) >= timeout {
+	if resumed := resumedAt(rest); resumed.After(w.resumed) && nextActivity(rest).Sub(w.idleSince) >= timeout {
 		w.resumed = resumed
 		w.printf("  # The service was down until %s, and idle time did not run. Keepalives stand in for that.\n", resumed.Format(time.RFC3339))
 	}
@@ -34,6 +34,17 @@ func (w *writer) bridgeOutage(rest []*domain.Record) error {
 		w.idleSince = w.now
 	}
 	return nil
+}
+
+// resumedAt returns the end of any outage that began by the time of the first record. If it began among the timers
+// of one instant, only a record after them tells of it.
+func resumedAt(records []*domain.Record) time.Time {
+	for _, r := range records {
+		if !r.Inputs.ResumedAt.IsZero() || r.Command.Type != domain.TickType || r.At.After(records[0].At) {
+			return r.Inputs.ResumedAt
+		}
+	}
+	return time.Time{}
 }
 
 // nextActivity returns when idle time next starts again by itself, or else when the history ends.
