@@ -124,11 +124,11 @@ func (r *rig) inject(lobby, data string) {
 func TestAnUnreadableRecordFailsItsOwnLobbyOnly(t *testing.T) {
 	t.Parallel()
 	const head = `"rules":1,"lobby":"bad","at":"2026-01-05T18:00:00Z","command":{"type":"x"}`
-	for name, c := range map[string]struct{ data, cause string }{
-		"junk":           {"\x00{", "not a record"},
-		"a gap":          {`{"v":1,` + head + `,"revision":9,"events":[]}`, "revision 9"},
-		"a newer event":  {`{"v":1,` + head + `,"revision":3,"events":[{"type":"teleported"}]}`, "newer Muster"},
-		"a newer format": {`{"v":2,` + head + `,"revision":3,"events":[]}`, "newer Muster"},
+	for name, c := range map[string]struct{ data, code, cause string }{
+		"junk":           {"\x00{", "lobby_damaged", "not a record"},
+		"a gap":          {`{"v":1,` + head + `,"revision":9,"events":[]}`, "lobby_damaged", "revision 9"},
+		"a newer event":  {`{"v":1,` + head + `,"revision":3,"events":[{"type":"teleported"}]}`, "unavailable", "newer Muster"},
+		"a newer format": {`{"v":2,` + head + `,"revision":3,"events":[]}`, "unavailable", "newer Muster"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -138,8 +138,8 @@ func TestAnUnreadableRecordFailsItsOwnLobbyOnly(t *testing.T) {
 			r.create("good", "", "ana")
 			r.inject("bad", c.data)
 			for range 2 {
-				contains(t, r.want("unavailable", "cmd.bad", `{"type":"keepalive"}`).Error.Message, "lobby bad", "record 3", c.cause)
-				r.want("unavailable", "get.bad.roster", "")
+				contains(t, r.want(c.code, "cmd.bad", `{"type":"keepalive"}`).Error.Message, "lobby bad", "record 3", c.cause)
+				r.want(c.code, "get.bad.roster", "")
 				r.send("good", `{"type":"keepalive"}`)
 				equal(t, "listed", len(r.call("lobbies.list", "").Lobbies), 1)
 				r.call("lobbies.log", "")
@@ -286,7 +286,7 @@ func TestManyLobbiesComeBackAsTheyWere(t *testing.T) {
 			equal(t, "roster", after.raw, before[i].raw)
 		}
 	}
-	equal(t, "joins", tally(each("cmd.l%d", `{"type":"join","player":"ana","password":"p"}`), byCode), map[string]int{"": lobbies - 1, "unavailable": 1})
+	equal(t, "joins", tally(each("cmd.l%d", `{"type":"join","player":"ana","password":"p"}`), byCode), map[string]int{"": lobbies - 1, "lobby_damaged": 1})
 }
 
 func TestARecoveryScanDoesNotBringBackALobbyThatClosedMeanwhile(t *testing.T) {

@@ -11,6 +11,7 @@ const (
 	CodeTooLarge       Code = "too_large"
 	CodeLobbyNotFound  Code = "lobby_not_found"
 	CodeLobbyClosed    Code = "lobby_closed"
+	CodeLobbyDamaged   Code = "lobby_damaged"
 	CodeIDReused       Code = "id_reused"
 	CodeUnknownView    Code = "unknown_view"
 	CodeOverloaded     Code = "overloaded"

@@ -60,7 +60,7 @@ var refusalStories = map[domain.Code][]string{
 
 // notFromALobby has the codes of the service, the views and the catalog calls.
 var notFromALobby = []domain.Code{
-	"unknown_view", "overloaded", "storage_full", "unavailable", "unauthorized", "invalid_catalog", "unknown_ability",
+	"unknown_view", "overloaded", "storage_full", "unavailable", "lobby_damaged", "unauthorized", "invalid_catalog", "unknown_ability",
 }
 
 // storesNothing has the codes whose story leaves no record.

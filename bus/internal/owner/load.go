@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -100,7 +101,11 @@ func (l *lobby) fail(cause error) error {
 	}
 	h.Index.Remove(l.id)
 	l.exists = true
-	l.failure = &failure{err: reply.Refuse(domain.CodeUnavailable, "lobby %s has failed: %v", l.id, cause), until: h.Now().Add(failurePause)}
+	code := domain.CodeLobbyDamaged
+	if errors.Is(cause, domain.ErrNewer) { // A newer worker may yet take the lobby, so a retry can succeed.
+		code = domain.CodeUnavailable
+	}
+	l.failure = &failure{err: reply.Refuse(code, "lobby %s has failed: %v", l.id, cause), until: h.Now().Add(failurePause)}
 	return l.failure.err
 }
 
