@@ -70,12 +70,10 @@ func (c *restoreCommand) check(line *kong.Context) error {
 	if err := c.choose(line, "data", "nats"); err != nil {
 		return err
 	}
-	switch {
-	case c.Replicas < 0 || c.Replicas > maxReplicas:
-		return usagef("--replicas must be 1 to %d, not %d", maxReplicas, c.Replicas)
-	case c.NATS == "" && c.Replicas > 1:
-		return usagef("--replicas %d needs a cluster: give its servers with --nats", c.Replicas)
-	case c.NATS == "":
+	if err := checkReplicas(c.Replicas, c.NATS); err != nil {
+		return usagef("%v", err)
+	}
+	if c.NATS == "" {
 		c.Data = cmp.Or(c.Data, defaultData)
 	}
 	return nil

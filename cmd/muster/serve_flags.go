@@ -83,12 +83,10 @@ func (c *serveCommand) check(line *kong.Context) error {
 	switch {
 	case c.Retention <= 0:
 		return fmt.Errorf("--retention must be above 0, not %s", c.Retention)
-	case c.Replicas < 0 || c.Replicas > maxReplicas:
-		return fmt.Errorf("--replicas must be 1 to %d, not %d", maxReplicas, c.Replicas)
 	case (c.TLSCert == "") != (c.TLSKey == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	}
-	if err := cmp.Or(access.CheckNames(c.Namespace, c.InboxPrefix...), c.tokens().Check()); err != nil {
+	if err := cmp.Or(checkReplicas(c.Replicas, c.NATS), access.CheckNames(c.Namespace, c.InboxPrefix...), c.tokens().Check()); err != nil {
 		return err
 	}
 	if c.NATS != "" {
@@ -117,14 +115,22 @@ func (c *serveCommand) checkEmbedded(line *kong.Context) error {
 				"use --game-token, --observer-token, --admin-token, --tls-cert and --tls-key", given.Flag.Name)
 		}
 	}
-	switch {
-	case c.Replicas > 1:
-		return fmt.Errorf("--replicas %d needs a cluster: give its servers with --nats", c.Replicas)
-	case c.natsAddress() == "" && listenAddress(c.HTTP) == "":
+	if c.natsAddress() == "" && listenAddress(c.HTTP) == "" {
 		return errors.New("with --listen and --http both off, nobody could connect")
 	}
 	_, err := c.syncInterval()
 	return err
+}
+
+// checkReplicas takes the flags --replicas and --nats.
+func checkReplicas(replicas int, servers string) error {
+	switch {
+	case replicas < 0 || replicas > maxReplicas:
+		return fmt.Errorf("--replicas must be 1 to %d, not %d", maxReplicas, replicas)
+	case replicas > 1 && servers == "":
+		return fmt.Errorf("--replicas %d needs a cluster: give its servers with --nats", replicas)
+	}
+	return nil
 }
 
 // byteSize is a flag such as 10GiB, 500MB or a number of bytes.
