@@ -66,6 +66,9 @@ func TestRandomGamesKeepEveryInvariant(t *testing.T) {
 			}
 		}
 	})
+	if testing.Short() {
+		return // A fifth of the games do not reach every event.
+	}
 	wanted := []string{"tick grace", "tick deadline", "tick start", "tick idle", "tick expiry"}
 	for _, c := range domain.Commands() {
 		wanted = append(wanted, domain.CommandType(c)+" ")

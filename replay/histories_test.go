@@ -122,6 +122,14 @@ func arenaCatalog(t testing.TB) *catalog.Catalog {
 	return c
 }
 
+// games returns how many seeds to play: with -short a fifth, as rapid does.
+func games(all uint64) uint64 {
+	if testing.Short() {
+		return all / 5
+	}
+	return all
+}
+
 // randomLobby plays a seed's game. Some have a catalog, some outages, and some a lifetime that ends mid-game.
 func randomLobby(t testing.TB, seed uint64) *recorder {
 	r, game := newRecorder(t, "random", nil), randomplay.New(seed)

@@ -178,7 +178,7 @@ func useEveryWay(t *testing.T, history []replay.Entry) {
 
 // A record can be well formed and still tell of things that never were, as after an edit by hand.
 func TestAHistoryWithEventsOutOfPlaceCausesNoPanic(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range games(12) {
 		history := randomLobby(t, seed).history()
 		for i := 1; i < len(history)-1; i++ {
 			donor := history[1+(i*7+int(seed))%(len(history)-2)].Record

@@ -103,7 +103,7 @@ func TestADiffKeysPlayersByID(t *testing.T) {
 
 // The notification lines of the stories, added up, give what each viewer has pending.
 func TestStoriesAccountForEveryNotification(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range games(40) {
 		var p replay.Playback
 		pending := map[[2]domain.PlayerID]bool{}
 		for _, entry := range randomLobby(t, seed).history() {

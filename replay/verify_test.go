@@ -12,7 +12,7 @@ import (
 )
 
 func TestRandomLobbiesVerifyAndPassAsScenariosAlsoAnonymized(t *testing.T) {
-	for seed := range uint64(42) {
+	for seed := range games(42) {
 		recorded := randomLobby(t, seed).history()
 		hidden, export := anonymized(t, recorded)
 		for _, secret := range []string{`"ana`, `"bo"`, `"bo `, `"cy`, `"di"`, "76561198000000001", "Zoë", "server-1", "region", "hunter2"} {
@@ -142,7 +142,7 @@ func TestWhatIfRunsTheTimersOfTheOtherSettings(t *testing.T) {
 }
 
 func TestWhatIfLooksPastTheSettingsThemselves(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range games(30) {
 		alt, err := replay.WhatIf(randomLobby(t, seed).history(), map[string]any{"own_color": "purple", "enemy_color": "#F85149"})
 		if err != nil {
 			t.Fatal(err)
