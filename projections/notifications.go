@@ -73,7 +73,8 @@ func (f *notificationsFold) viewers(yield func(*queue) bool) {
 	}
 }
 
-func (f *notificationsFold) apply(e domain.Event, trace tracer) {
+// apply reports whether any queue may have changed.
+func (f *notificationsFold) apply(e domain.Event, trace tracer) bool {
 	switch e := e.(type) {
 	case domain.PlayerJoined:
 		f.join(e, trace)
@@ -98,7 +99,10 @@ func (f *notificationsFold) apply(e domain.Event, trace tracer) {
 		for q := range f.viewers {
 			f.erase(q, trace)
 		}
+	default:
+		return false
 	}
+	return true
 }
 
 func (f *notificationsFold) join(e domain.PlayerJoined, trace tracer) {

@@ -42,6 +42,8 @@ func (v *Views) Notifications(viewer domain.PlayerID, after domain.Revision) (No
 		}
 		return view, nil
 	}
+	view.ReadyFor = make([]domain.PlayerID, 0, len(q.gates))
+	released := make([]int, 0, len(q.releases)) // Positions sort much faster than whole notifications.
 	for i, g := range q.gates {
 		player := f.players[i].id
 		if g.pending {
@@ -51,10 +53,14 @@ func (v *Views) Notifications(viewer domain.PlayerID, after domain.Revision) (No
 			view.ReadyFor = append(view.ReadyFor, player)
 		}
 		if g.ready && i < len(q.releases) && q.releases[i].revision > after {
-			view.Released = append(view.Released, q.releases[i].notification(v.id, view.Epoch, viewer, player))
+			released = append(released, i)
 		}
 	}
-	slices.SortFunc(view.Released, func(a, b Notification) int { return cmp.Compare(a.Seq, b.Seq) })
+	slices.SortFunc(released, func(a, b int) int { return cmp.Compare(q.releases[a].seq, q.releases[b].seq) })
+	view.Released = make([]Notification, len(released))
+	for n, i := range released {
+		view.Released[n] = q.releases[i].notification(v.id, view.Epoch, viewer, f.players[i].id)
+	}
 	return view, nil
 }
 

@@ -77,6 +77,23 @@ func TestEachViewIsWrittenAsItsStructAndChangesOnlyWhenItSaysSo(t *testing.T) {
 	})
 }
 
+func TestTheQueuesChangeOnlyWhenTheOutputSaysSo(t *testing.T) {
+	forRandomGames(t, func(t *rapid.T, records []*domain.Record) {
+		var views projections.Views
+		var before map[domain.PlayerID]projections.Notifications
+		for _, record := range records {
+			out, queues := views.Apply(record), map[domain.PlayerID]projections.Notifications{}
+			for _, viewer := range views.Viewers() {
+				queues[viewer], _ = views.Notifications(viewer, 0) // A viewer is a member.
+			}
+			if before != nil && !out.Queues && !reflect.DeepEqual(queues, before) {
+				t.Fatalf("revision %d silently changed\n%v\ninto\n%v", record.Revision, before, queues)
+			}
+			before = queues
+		}
+	})
+}
+
 func TestNotificationsFollowAPlainModelOfTheirRules(t *testing.T) {
 	released := 0
 	forRandomGames(t, func(t *rapid.T, records []*domain.Record) {

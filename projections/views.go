@@ -45,8 +45,9 @@ type Views struct {
 
 // Output is what one record gives subscribers.
 type Output struct {
-	// Lobby, Countdown and Roster are false for a view that is sure to be as it was.
-	Lobby, Countdown, Roster bool
+	// Lobby, Countdown and Roster are false for a view that is sure to be as it was, and Queues if every member's
+	// notifications view is.
+	Lobby, Countdown, Roster, Queues bool
 	// Notifications are those released, each viewer's in order of seq.
 	Notifications []Notification
 	Analytics     []AnalyticsEvent
@@ -59,7 +60,7 @@ func (v *Views) Apply(r *domain.Record) Output {
 	before := v.countdown.phase
 	for _, e := range r.Events {
 		out.Analytics = v.analytics.apply(out.Analytics, r, e, before, &v.roster)
-		v.notifications.apply(e, v.Trace)
+		out.Queues = v.notifications.apply(e, v.Trace) || out.Queues
 		lobby, roster := v.lobby.apply(r, e), v.roster.apply(r, e)
 		countdown := v.countdown.apply(e, &v.roster)
 		out.Lobby, out.Roster, out.Countdown = out.Lobby || lobby, out.Roster || roster, out.Countdown || countdown || roster

@@ -31,13 +31,17 @@ func (p *Playback) Snapshot() Snapshot {
 	if v.Revision() == 0 {
 		return Snapshot{}
 	}
-	s := Snapshot{viewers: v.Viewers(), queues: map[domain.PlayerID]projections.Notifications{}, counts: v.Analytics().Counts}
+	s := Snapshot{viewers: v.Viewers(), counts: v.Analytics().Counts}
 	for i, name := range sharedViews {
 		s.shared[i], _ = v.AppendJSON(nil, name, projections.Options{}, v.At()) // Only a name or a player can be refused.
 	}
-	for _, viewer := range s.viewers {
-		s.queues[viewer], _ = v.Notifications(viewer, 0) // A viewer is a member.
+	if p.queues == nil {
+		p.queues = make(map[domain.PlayerID]projections.Notifications, len(s.viewers))
+		for _, viewer := range s.viewers {
+			p.queues[viewer], _ = v.Notifications(viewer, 0) // A viewer is a member.
+		}
 	}
+	s.queues = p.queues
 	return s
 }
 
@@ -93,16 +97,21 @@ type queueField struct {
 // queueFields spares encoding what is the same, since a lobby has as many entries as viewers times players.
 func queueFields(a, b projections.Notifications) []queueField {
 	var fields []queueField
-	if !slices.Equal(a.ReadyFor, b.ReadyFor) {
+	if !same(a.ReadyFor, b.ReadyFor) {
 		fields = append(fields, queueField{"ready_for", a.ReadyFor, b.ReadyFor})
 	}
-	if !slices.Equal(a.Pending, b.Pending) {
+	if !same(a.Pending, b.Pending) {
 		fields = append(fields, queueField{"pending", a.Pending, b.Pending})
 	}
-	if !slices.Equal(a.Released, b.Released) {
+	if !same(a.Released, b.Released) {
 		fields = append(fields, queueField{"released", releasedOnlyIn(a, b), releasedOnlyIn(b, a)})
 	}
 	return fields
+}
+
+// same is quick for a list that two snapshots share.
+func same[T comparable](a, b []T) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
 
 // releasedOnlyIn returns, by player, the notifications that one view has and the other lacks. Both are in order of seq.

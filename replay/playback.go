@@ -16,6 +16,7 @@ type Playback struct {
 	views  projections.Views
 	scene  story.Scene
 	causes why.Causes
+	queues map[domain.PlayerID]projections.Notifications // of the last snapshot, until a record changes one
 }
 
 // Moment is one record with what it did. It stays good while its playback moves on.
@@ -40,6 +41,9 @@ func (p *Playback) Apply(r *domain.Record) (Moment, error) {
 	p.views.Trace = func(c projections.QueueChange) { m.queues = append(m.queues, c) }
 	m.Output = p.views.Apply(r)
 	p.views.Trace = nil
+	if m.Output.Queues {
+		p.queues = nil
+	}
 	for _, e := range r.Events {
 		p.scene.Apply(e)
 	}

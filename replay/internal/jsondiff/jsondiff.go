@@ -79,7 +79,11 @@ func Walk(path []string, before, after jsontext.Value, keys map[string]string, r
 		report(slices.Clone(path), before, after)
 		return
 	}
-	olds, news := keyed(before, key), keyed(after, key)
+	olds, news := withoutSame(Split(before), Split(after))
+	if before.Kind() == '[' {
+		keyBy(key, olds)
+		keyBy(key, news)
+	}
 	unmatched := make(map[string]jsontext.Value, len(olds))
 	for _, part := range olds {
 		unmatched[part.Key] = part.Value
@@ -95,12 +99,20 @@ func Walk(path []string, before, after jsontext.Value, keys map[string]string, r
 	}
 }
 
-func keyed(value jsontext.Value, key string) []Part {
-	parts := Split(value)
-	if value.Kind() == '[' {
-		for i, part := range parts {
-			parts[i].Key = Text(Field(part.Value, key))
+// withoutSame drops the parts that stand unchanged in their place, which in a long list is nearly all of them.
+func withoutSame(olds, news []Part) ([]Part, []Part) {
+	kept, shared := 0, min(len(olds), len(news))
+	for i := range shared {
+		if olds[i].Key != news[i].Key || !bytes.Equal(olds[i].Value, news[i].Value) {
+			olds[kept], news[kept] = olds[i], news[i]
+			kept++
 		}
 	}
-	return parts
+	return slices.Delete(olds, kept, shared), slices.Delete(news, kept, shared)
+}
+
+func keyBy(field string, parts []Part) {
+	for i, part := range parts {
+		parts[i].Key = Text(Field(part.Value, field))
+	}
 }
