@@ -131,6 +131,16 @@ func TestARoleThatMayNotSendIsUnauthorized(t *testing.T) {
 	wantRefusal(t, err, domain.CodeUnauthorized)
 }
 
+func TestARefusedSubscriptionDoesNotMakeACommandUnauthorized(t *testing.T) {
+	s := startService(t, func(s *service) { s.options.Tokens = access.Tokens{Game: "game-server-0123456789"} })
+	c := s.client(t, client.Options{Timeout: 50 * time.Millisecond},
+		nats.Token(s.options.Tokens.Game), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+	_, err := c.Conn().SubscribeSync("muster.cmd." + lobby)
+	check(t, errors.Join(err, c.Conn().Flush(), s.stopBus()))
+	_, err = c.Send(t.Context(), lobby, domain.Create{})
+	wantRefusal(t, err, domain.CodeUnavailable)
+}
+
 func TestBadOptionsAreErrors(t *testing.T) {
 	conn := startService(t).client(t, client.Options{}).Conn()
 	for _, options := range []client.Options{{Namespace: "a.b"}, {Namespace: "*"}, {Refresh: -1}} {

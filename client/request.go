@@ -123,7 +123,7 @@ func (c *Client) attempt(ctx context.Context, req request, wait time.Duration) (
 // forbidden reports whether the server has refused the subject, which it says beside a request and not in reply.
 func (c *Client) forbidden(subject string) bool {
 	err := c.conn.LastError()
-	return errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), strconv.Quote(subject))
+	return errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), "Publish to "+strconv.Quote(subject))
 }
 
 func refusalIn(reply []byte) error {

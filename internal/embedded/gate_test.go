@@ -49,12 +49,13 @@ var maySubscribe = map[string][]access.Role{
 	"_muster.inbox.>": nil, "$JS.>": nil, "$KV.>": nil, "$SYS.>": nil, "other.view.>": nil,
 }
 
-// permitted reports whether the server took what conn last sent about subject.
-func permitted(t *testing.T, conn *nats.Conn, subject string) bool {
+// permitted reports whether the server took what conn last sent about subject. The action is Publish or Subscription,
+// since the last error may be that of the other.
+func permitted(t *testing.T, conn *nats.Conn, action, subject string) bool {
 	t.Helper()
 	check(t, conn.Flush())
 	err := conn.LastError()
-	return !errors.Is(err, nats.ErrPermissionViolation) || !strings.Contains(err.Error(), `"`+subject+`"`)
+	return !errors.Is(err, nats.ErrPermissionViolation) || !strings.Contains(err.Error(), action+` to "`+subject+`"`)
 }
 
 func wantRights(t *testing.T, conn *nats.Conn, role access.Role) {
@@ -62,14 +63,14 @@ func wantRights(t *testing.T, conn *nats.Conn, role access.Role) {
 	for subject, roles := range mayPublish {
 		check(t, conn.Publish(subject, nil))
 		want := slices.Contains(roles, role)
-		if got, table := permitted(t, conn, subject), role.CanPublish("muster", subject); got != want || table != want {
+		if got, table := permitted(t, conn, "Publish", subject), role.CanPublish("muster", subject); got != want || table != want {
 			t.Errorf("%s publishing to %s: server %t, CanPublish %t; want %t", role, subject, got, table, want)
 		}
 	}
 	for subject, roles := range maySubscribe {
 		must(conn.SubscribeSync(subject))(t)
 		want := slices.Contains(roles, role)
-		if got, table := permitted(t, conn, subject), role.CanSubscribe("muster", subject); got != want || table != want {
+		if got, table := permitted(t, conn, "Subscription", subject), role.CanSubscribe("muster", subject); got != want || table != want {
 			t.Errorf("%s subscribing to %s: server %t, CanSubscribe %t; want %t", role, subject, got, table, want)
 		}
 	}
