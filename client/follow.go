@@ -129,6 +129,7 @@ func (f *follower) step(ctx context.Context, tick <-chan time.Time) error {
 	}
 	switch l, overflowed := f.inbox.take(); {
 	case overflowed:
+		f.inbox.resume()
 		return f.refresh(ctx) // An earlier refresh's mark may be lost too.
 	case l != nil:
 		return f.read(ctx, l)

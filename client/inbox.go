@@ -118,16 +118,23 @@ func (in *inbox) add(l *letter) {
 	}
 }
 
-// take returns the next letter, or nil. After an overflow it reports that instead, and starts to keep letters again.
+// take returns the next letter, or nil. After an overflow it reports that instead, until resume.
 func (in *inbox) take() (l *letter, overflowed bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	overflowed, in.overflowed = in.overflowed, false
 	if len(in.letters) > 0 {
 		l, in.letters[0] = in.letters[0], nil
 		in.letters, in.bytes = in.letters[1:], in.bytes-len(l.data)
 	}
-	return l, overflowed
+	return l, in.overflowed
+}
+
+// resume starts to keep letters again after an overflow. What has been read so far is as stale as what was given up.
+func (in *inbox) resume() {
+	in.settle()
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.overflowed = false
 }
 
 // ahead returns the records that are waiting, and whether some have been lost.
