@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http/httptest"
@@ -94,6 +95,8 @@ type service struct {
 	*bus.Service
 	rig *rig
 	nc  *nats.Conn
+	// presence is a subject that has a subscriber for as long as the server keeps the connection.
+	presence string
 }
 
 type option func(*bus.Config)
@@ -111,12 +114,14 @@ func (r *rig) config(options ...option) bus.Config {
 func (r *rig) tryStart(url string, options ...option) (*service, error) {
 	cfg := r.config(options...)
 	nc := r.connect(url, nats.CustomInboxPrefix(access.ServiceInbox(cfg.Namespace)), nats.SyncQueueLen(4096))
+	presence, err := nc.SubscribeSync(nats.NewInbox())
+	must(r, err)
 	started, err := bus.Start(r.Context(), nc, cfg)
 	if err != nil {
 		return nil, err
 	}
-	s := &service{Service: started, rig: r, nc: nc}
-	r.Cleanup(s.crash)
+	s := &service{Service: started, rig: r, nc: nc, presence: presence.Subject}
+	r.Cleanup(s.cutOff)
 	return s, nil
 }
 
@@ -132,8 +137,17 @@ func (s *service) stop() {
 	must(s.rig, s.Stop(s.rig.Context()))
 }
 
-// crash cuts the service off first, so that it saves, publishes and hands over nothing.
+// crash returns once the server knows of it. Until then a request can go to the dead service, and be lost.
 func (s *service) crash() {
+	s.cutOff()
+	s.rig.eventually("the server drops the service's connection", func() bool {
+		_, err := s.rig.nc.Request(s.presence, nil, 20*time.Millisecond)
+		return errors.Is(err, nats.ErrNoResponders)
+	})
+}
+
+// cutOff closes the connection first, so that the service saves, publishes and hands over nothing.
+func (s *service) cutOff() {
 	s.nc.Close()
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
