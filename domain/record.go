@@ -174,7 +174,7 @@ func (r *Record) Closes() bool {
 }
 
 // Env returns what the record's decision had from outside, to decide its command again. The caller adds the catalog.
-// A tick's fires only the first of the timers that are due at its time, since each has a record of its own.
+// With a tick's, a step fires only the first of the timers due at that instant, since each has a record of its own.
 func (r *Record) Env() Env {
 	env := Env{Now: r.At, Resumed: r.Inputs.ResumedAt, verdicts: &r.Inputs, oneTick: r.Command.Type == TickType}
 	if created, ok := r.Created(); ok {

@@ -141,6 +141,22 @@ func TestWhatIfRunsTheTimersOfTheOtherSettings(t *testing.T) {
 	}
 }
 
+func TestWhatIfFiresEveryTimerOfTheLastInstant(t *testing.T) {
+	history := newRecorder(t, "a", nil).play(`{"type":"create","settings":{"reconnect_grace":"1h"},"players":[{"player":"ana"},{"player":"bo"}]}`,
+		`{"type":"disconnect_all"}`, "30m").history()
+	alt, err := replay.WhatIf(history, map[string]any{"reconnect_grace": "30m"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var timers []string
+	for _, e := range alt.History[2:] {
+		timers = append(timers, e.Record.Command.Timer)
+	}
+	if want := []string{"grace", "grace", "idle"}; !slices.Equal(timers, want) {
+		t.Errorf("the timers are %v, want %v", timers, want)
+	}
+}
+
 func TestWhatIfLooksPastTheSettingsThemselves(t *testing.T) {
 	for seed := range games(30) {
 		alt, err := replay.WhatIf(randomLobby(t, seed).history(), map[string]any{"own_color": "purple", "enemy_color": "#F85149"})

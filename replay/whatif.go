@@ -45,6 +45,11 @@ func WhatIf(history []Entry, settings map[string]any) (Alternative, error) {
 		}
 		revisions = append(revisions, domain.Revision(len(alt.History)))
 	}
+	// A tick fires one timer of its instant and leaves the others to the next record, which the last one lacks.
+	end := &domain.Record{At: history[len(history)-1].Record.At}
+	if err := alt.add(run.step(end, nil).Records, nil); err != nil {
+		return alt, err
+	}
 	alt.First = firstDifference(history, alt.History)
 	return alt, nil
 }
