@@ -104,9 +104,12 @@ func readBackupPage(ctx context.Context, s *store.Store, cursor string) (page wi
 }
 
 func backUpRecords(ctx context.Context, s *store.Store, text string, add func(backupLine)) (*string, error) {
-	cursor, err := openCursor(ctx, s, text)
+	cursor, err := openCursor(ctx, s, text, (*store.Stream).End)
 	if err != nil {
 		return nil, err
+	}
+	for _, stream := range s.Streams() {
+		stream.Doubt() // Another worker may have made the cursor.
 	}
 	err = cursor.read(ctx, s, backupPageBytes, func(entry store.Entry) {
 		line := backupLine{Lobby: entry.Lobby, Record: entry.Data, Secret: entry.Secret}
@@ -126,7 +129,7 @@ func backUpKey(ctx context.Context, s *store.Store, text string, add func(backup
 	if err != nil {
 		return nil, errBadCursor
 	}
-	key, value, at, err := s.Meta.Next(ctx, catalogs.Keys, store.Sequence(after))
+	key, value, at, err := s.Meta.Next(ctx, catalogs.KeyPrefix, store.Sequence(after))
 	if key == "" {
 		add(backupLine{End: true})
 		return nil, err

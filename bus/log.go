@@ -32,12 +32,12 @@ func (c logCursor) stream() int {
 
 func (c logCursor) done() bool { return c.stream() < 0 }
 
-// openCursor reads a cursor or, for "", makes one of all that the store now holds.
-func openCursor(ctx context.Context, s *store.Store, text string) (c logCursor, err error) {
+// openCursor reads a cursor or, for "", makes one of all that each stream holds up to its end.
+func openCursor(ctx context.Context, s *store.Store, text string, end func(*store.Stream, context.Context) (store.Sequence, error)) (c logCursor, err error) {
 	c, spans := make(logCursor, len(s.Streams())), strings.Split(text, ",")
 	for i, stream := range s.Streams() {
 		if text == "" {
-			if c[i][1], err = stream.Last(ctx); err != nil {
+			if c[i][1], err = end(stream, ctx); err != nil {
 				return nil, err
 			}
 		} else if len(spans) != len(c) {
@@ -60,7 +60,9 @@ func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take fun
 		if full = size > 0 && size+len(entry.Data) > limit; full || entry.Sequence > span[1] {
 			return false
 		}
-		take(entry)
+		if !entry.IsMark() {
+			take(entry)
+		}
 		span[0], size = entry.Sequence, size+len(entry.Data)+1
 		return entry.Sequence < span[1]
 	})
@@ -92,7 +94,7 @@ func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	cursor, err := openCursor(ctx, s.store, req.Cursor)
+	cursor, err := openCursor(ctx, s.store, req.Cursor, (*store.Stream).Last) // Any role may ask, so it writes no mark.
 	if err != nil {
 		return nil, err
 	}

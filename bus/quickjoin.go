@@ -109,7 +109,7 @@ func (s *Service) quickJoinHere(ctx context.Context, r *request) ([]byte, error)
 
 func (s *Service) place(ctx context.Context, q *quickJoin) ([]byte, error) {
 	key, c := "quick."+digest(q.ID), claim{Asked: q.asked()}
-	stored, at, err := s.store.Claims.Get(ctx, key)
+	stored, at, err := s.store.Claims.Peek(ctx, key)
 	if err == nil && stored != nil {
 		err = json.Unmarshal(stored, &c)
 	}
@@ -128,12 +128,22 @@ func (s *Service) place(ctx context.Context, q *quickJoin) ([]byte, error) {
 			c.Refused = append(c.Refused, c.Lobby)
 		}
 		if c.Lobby, c.New, err = s.choose(ctx, q, c.Refused); err != nil {
-			return nil, err
+			return nil, cmp.Or(s.confirmClaim(ctx, key, at), err)
 		}
 		if at, err = s.store.Claims.Swap(ctx, key, jsonout.Value(nil, c), at); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// confirmClaim fails if a claim has moved on from the sequence that was read. A refusal writes nothing, so no swap
+// would find that out.
+func (s *Service) confirmClaim(ctx context.Context, key string, read store.Sequence) error {
+	_, at, err := s.store.Claims.Get(ctx, key)
+	if err == nil && at != read {
+		return store.ErrConflict
+	}
+	return err
 }
 
 func (q *quickJoin) asked() string {

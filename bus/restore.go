@@ -98,8 +98,8 @@ func beginRestore(ctx context.Context, s *store.Store, cfg *Config) error {
 		case err != nil:
 		case unfinished != nil:
 			err = stream.Purge(ctx)
-		case stream.Count() > 0:
-			err = errors.New("that store already has records, and a restore needs an empty one")
+		default:
+			err = checkEmpty(ctx, stream)
 		}
 	}
 	if err == nil {
@@ -109,6 +109,18 @@ func beginRestore(ctx context.Context, s *store.Store, cfg *Config) error {
 		return err
 	}
 	return s.SetLimits(ctx, cfg.Retention, cfg.MaxStore)
+}
+
+func checkEmpty(ctx context.Context, stream *store.Stream) error {
+	empty := true
+	err := stream.Scan(ctx, "", 0, func(entry store.Entry) bool {
+		empty = entry.IsMark()
+		return empty
+	})
+	if !empty {
+		return errors.New("that store already has records, and a restore needs an empty one")
+	}
+	return err
 }
 
 func restoreLines(ctx context.Context, s *store.Store, in *jsontext.Decoder) (records int, err error) {
@@ -125,7 +137,7 @@ func restoreLines(ctx context.Context, s *store.Store, in *jsontext.Decoder) (re
 				return records, errors.New("the backup is damaged at its end")
 			}
 			return records, s.Import(ctx, waiting)
-		case strings.HasPrefix(line.Key, strings.TrimSuffix(catalogs.Keys, ">")):
+		case strings.HasPrefix(line.Key, catalogs.KeyPrefix):
 			err = s.Meta.Put(ctx, line.Key, line.Data)
 		case domain.LobbyID(line.Lobby).Check() == nil:
 			entry := store.Entry{Lobby: line.Lobby, Data: append(line.Data, line.Record...), Secret: line.Secret}

@@ -22,8 +22,8 @@ import (
 	"github.com/muster/muster/internal/strictjson"
 )
 
-// Keys matches every key that this package writes.
-const Keys = "catalog.>"
+// KeyPrefix begins every key that this package writes.
+const KeyPrefix = "catalog."
 
 const (
 	partBytes    = 256 << 10

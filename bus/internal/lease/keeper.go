@@ -138,8 +138,8 @@ func (k *Keeper) Leave() {
 	k.poke()
 }
 
-func read(ctx context.Context, kv *store.KV) (t table, at store.Sequence, err error) {
-	data, at, err := kv.Get(ctx, tableKey)
+func read(ctx context.Context, get func(context.Context, string) ([]byte, store.Sequence, error)) (t table, at store.Sequence, err error) {
+	data, at, err := get(ctx, tableKey)
 	if data != nil && json.Unmarshal(data, &t) != nil {
 		t = table{} // Junk is overwritten. The fence keeps the lobbies whole meanwhile.
 	}
@@ -149,7 +149,7 @@ func read(ctx context.Context, kv *store.KV) (t table, at store.Sequence, err er
 func (k *Keeper) round(ctx context.Context) (left bool, err error) {
 	bounded, cancel := context.WithTimeout(ctx, roundTimeout)
 	defer cancel()
-	current, at, err := read(bounded, k.kv)
+	current, at, err := read(bounded, k.kv.Peek) // The swap fails if this is out of date.
 	if err != nil {
 		return false, err
 	}

@@ -66,11 +66,11 @@ func (k *Keeper) Presence(worker Worker) context.Context {
 
 // AnyRunning reports whether some worker is renewing its lease.
 func AnyRunning(ctx context.Context, kv *store.KV) (bool, error) {
-	first, _, err := read(ctx, kv)
+	first, _, err := read(ctx, kv.Get)
 	if err != nil || len(first.Beats) == 0 {
 		return false, err
 	}
 	store.Pause(ctx, trusted)
-	second, _, err := read(ctx, kv)
+	second, _, err := read(ctx, kv.Get)
 	return !maps.Equal(first.Beats, second.Beats), err
 }

@@ -42,7 +42,7 @@ func checkpointKey(bucket int) string { return "checkpoint." + strconv.Itoa(buck
 
 func readCheckpoint(ctx context.Context, meta *store.KV, bucket int) (checkpoint, error) {
 	var c checkpoint
-	data, _, err := meta.Get(ctx, checkpointKey(bucket))
+	data, _, err := meta.Peek(ctx, checkpointKey(bucket))
 	if data == nil || json.Unmarshal(data, &c) != nil || c.Lobbies == nil {
 		c = checkpoint{Lobbies: map[domain.LobbyID]lead{}}
 	}

@@ -124,6 +124,7 @@ func (h *Host) Acquire(numbers []int) {
 	byStream := map[*store.Stream][]*bucket{}
 	for _, number := range numbers {
 		b := newBucket(h, number)
+		b.stream.Doubt()
 		h.buckets[number].Store(b)
 		byStream[b.stream] = append(byStream[b.stream], b)
 	}

@@ -23,7 +23,7 @@ func survey(ctx context.Context, meta *store.KV, stream *store.Stream, buckets [
 	if err != nil {
 		return nil, err
 	}
-	last, err := stream.Last(ctx)
+	last, err := stream.End(ctx)
 	if err != nil {
 		return nil, err
 	}

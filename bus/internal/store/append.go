@@ -41,9 +41,12 @@ func (s *Stream) Append(entry Entry, expected Sequence) (Sequence, error) {
 	if err = explain("appending to "+s.name, err); err != nil {
 		if errors.Is(err, ErrFull) {
 			s.full.Store(true)
+		} else {
+			s.Doubt() // The lobby is about to be read again, for a record that this process has not seen.
 		}
 		return 0, err
 	}
+	s.replicas.saw(at)
 	s.used.Add(int64(len(entry.Data)) + storedOverhead)
 	s.full.CompareAndSwap(true, false)
 	s.noteOwn(at)
@@ -59,7 +62,11 @@ func (s *Stream) message(entry Entry) *nats.Msg {
 }
 
 func (s *Stream) appendAlone(msg *nats.Msg) (Sequence, error) {
-	reply, err := s.store.nc.RequestMsg(msg, appendTimeout)
+	return acknowledged(s.store.nc.RequestMsg(msg, appendTimeout))
+}
+
+// acknowledged reads the outcome of a publish.
+func acknowledged(reply *nats.Msg, err error) (Sequence, error) {
 	if err != nil {
 		return 0, err
 	}

@@ -4,17 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// KV is a key-value bucket whose reads come from its leader. JetStream's own Get may come from a follower that is behind.
+// KV is a key-value bucket whose reads can be trusted. JetStream's own Get may come from a follower that is behind.
 type KV struct {
 	store    *Store
 	kv       jetstream.KeyValue
-	replicas int
+	stream   string
+	prefix   string // of a key's subject
+	copies   int
+	replicas *replicas // nil if there is only one
 }
+
+const markKey = "mark"
 
 func (s *Store) openKV(ctx context.Context, part string, replicas int, lifetime time.Duration) (*KV, error) {
 	kv, err := s.js.KeyValue(ctx, s.name(part))
@@ -30,16 +36,30 @@ func (s *Store) openKV(ctx context.Context, part string, replicas int, lifetime 
 	if err != nil {
 		return nil, fmt.Errorf("opening the bucket %s with %d replicas: %w", s.name(part), replicas, err)
 	}
-	return &KV{store: s, kv: kv, replicas: status.Config().Replicas}, nil
+	k := &KV{store: s, kv: kv, stream: "KV_" + kv.Bucket(), prefix: "$KV." + kv.Bucket() + ".", copies: status.Config().Replicas}
+	if k.copies > 1 {
+		k.replicas = newReplicas(s, k.stream, k.prefix+markKey)
+	}
+	return k, nil
 }
 
-func (k *KV) stream() string { return "KV_" + k.kv.Bucket() }
-
-func (k *KV) prefix() string { return "$KV." + k.kv.Bucket() + "." }
-
-// Get returns a key's value, or nil if it has none, and the sequence that a [KV.Swap] must expect.
+// Get returns a key's value, or nil if it has none, and the sequence that a [KV.Swap] must expect. It sees every
+// write that has been acknowledged, which on a cluster costs a write of its own.
 func (k *KV) Get(ctx context.Context, key string) ([]byte, Sequence, error) {
-	msg, err := k.store.askLeader(ctx, k.stream(), messageQuery{Last: k.prefix() + key})
+	if k.replicas == nil {
+		return k.Peek(ctx, key)
+	}
+	k.replicas.doubt()
+	return valueOf(k.replicas.last(ctx, k.prefix+key))
+}
+
+// Peek is a quicker [KV.Get] that may be out of date just after an election. It suits a cache, or a value that a
+// [KV.Swap] goes on to confirm.
+func (k *KV) Peek(ctx context.Context, key string) ([]byte, Sequence, error) {
+	return valueOf(k.store.askLeader(ctx, k.stream, messageQuery{Last: k.prefix + key}))
+}
+
+func valueOf(msg *storedMessage, err error) ([]byte, Sequence, error) {
 	if err != nil || msg == nil {
 		return nil, 0, err
 	}
@@ -49,13 +69,35 @@ func (k *KV) Get(ctx context.Context, key string) ([]byte, Sequence, error) {
 	return msg.Data, msg.Sequence, nil
 }
 
-// Next returns the first key under a pattern that was written after a sequence, or "" if there is none.
-func (k *KV) Next(ctx context.Context, pattern string, after Sequence) (key string, value []byte, at Sequence, err error) {
-	msg, err := k.store.askLeader(ctx, k.stream(), messageQuery{From: after + 1, Next: k.prefix() + pattern})
+// Next returns the first key that begins with a prefix, which ends in a dot, and was written after a sequence. The
+// key is "" if there is none.
+func (k *KV) Next(ctx context.Context, prefix string, after Sequence) (key string, value []byte, at Sequence, err error) {
+	prefix = k.prefix + prefix
+	msg, err := k.store.askLeader(ctx, k.stream, messageQuery{From: after + 1, Next: prefix + ">"})
+	if err == nil && msg == nil && k.replicas != nil {
+		msg, err = k.walk(ctx, prefix, after)
+	}
 	if err != nil || msg == nil {
 		return "", nil, 0, err
 	}
-	return msg.Subject[len(k.prefix()):], msg.Data, msg.Sequence, nil
+	return msg.Subject[len(k.prefix):], msg.Data, msg.Sequence, nil
+}
+
+// walk makes sure that no key was hidden from [KV.Next], by looking at each one up to a new mark.
+func (k *KV) walk(ctx context.Context, prefix string, after Sequence) (*storedMessage, error) {
+	k.replicas.doubt()
+	end, err := k.replicas.settle(ctx)
+	if errors.Is(err, ErrFull) {
+		return nil, nil
+	}
+	for err == nil && after < end {
+		var msg *storedMessage
+		if msg, err = k.store.awaitNext(ctx, k.stream, k.prefix+">", after); err != nil || strings.HasPrefix(msg.Subject, prefix) {
+			return msg, err
+		}
+		after = msg.Sequence
+	}
+	return nil, err
 }
 
 // Put sets a key. The value is not empty.

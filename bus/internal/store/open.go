@@ -55,7 +55,7 @@ func Open(ctx context.Context, nc *nats.Conn, cfg Config) (*Store, error) {
 	var background context.Context
 	background, s.stop = context.WithCancel(context.Background())
 	for _, stream := range s.streams {
-		if cfg.Synced && !stream.replicated {
+		if cfg.Synced && stream.replicas == nil {
 			stream.waiting = make(chan *write, maxBatch)
 			s.running.Go(func() { stream.commitGroups(background) })
 		}
@@ -90,10 +90,10 @@ func (s *Store) open(ctx context.Context, cfg Config) (err error) {
 	if err != nil {
 		return err
 	}
-	if cfg.Replicas != 0 && cfg.Replicas != s.Meta.replicas {
-		return Permanent{fmt.Errorf("the store has %d replicas, not %d: back it up and restore it to change that", s.Meta.replicas, cfg.Replicas)}
+	if cfg.Replicas != 0 && cfg.Replicas != s.Meta.copies {
+		return Permanent{fmt.Errorf("the store has %d replicas, not %d: back it up and restore it to change that", s.Meta.copies, cfg.Replicas)}
 	}
-	replicas = s.Meta.replicas
+	replicas = s.Meta.copies
 	if s.Leases, err = s.openKV(ctx, "leases", replicas, 0); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (s *Store) open(ctx context.Context, cfg Config) (err error) {
 		return err
 	}
 	for index := range found.Streams {
-		stream, err := s.openStream(ctx, s.streamConfig(index, found.Streams, replicas, cfg.Retention))
+		stream, err := s.openStream(ctx, index, s.streamConfig(index, found.Streams, replicas, cfg.Retention))
 		if err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (s *Store) open(ctx context.Context, cfg Config) (err error) {
 }
 
 func (s *Store) settleFormat(ctx context.Context, wanted format) (format, error) {
-	stored, _, err := s.Meta.Get(ctx, formatKey)
+	stored, _, err := s.Meta.Peek(ctx, formatKey)
 	if err == nil && stored == nil {
 		_, err = s.Meta.Swap(ctx, formatKey, jsonout.Value(nil, wanted), 0)
 		return wanted, err
@@ -148,7 +148,7 @@ func (s *Store) streamConfig(index, of, replicas int, retention time.Duration) j
 	}
 }
 
-func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig) (*Stream, error) {
+func (s *Store) openStream(ctx context.Context, index int, config jetstream.StreamConfig) (*Stream, error) {
 	handle, err := s.js.Stream(ctx, config.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		handle, err = s.js.CreateStream(ctx, config)
@@ -156,7 +156,10 @@ func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig) (
 	if err != nil {
 		return nil, fmt.Errorf("opening the stream %s with %d replicas: %w", config.Name, config.Replicas, err)
 	}
-	stream := &Stream{store: s, name: config.Name, replicated: handle.CachedInfo().Config.Replicas > 1}
+	stream := &Stream{store: s, name: config.Name}
+	if handle.CachedInfo().Config.Replicas > 1 {
+		stream.replicas = newReplicas(s, config.Name, s.namespace.Own("log."+strconv.Itoa(index)+"."+markName))
+	}
 	_, err = stream.refresh(ctx)
 	return stream, err
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 	"github.com/synadia-io/orbit.go/natsext"
-
-	"github.com/muster/muster/internal/jsonout"
 )
 
 // Entry is one stored message of the log.
@@ -30,35 +28,13 @@ const (
 	pageBytes   = 1 << 20
 )
 
-// Scan hands visit the entries after a sequence, of one lobby or with "" of all, until it returns false or has had
-// every one that was stored when Scan was called.
-func (s *Stream) Scan(ctx context.Context, lobby string, after Sequence, visit func(Entry) bool) error {
-	subject := s.store.namespace.Own("log.>")
-	if lobby != "" {
-		subject = s.store.namespace.Log(lobby)
-	}
-	for {
-		page, more, err := s.page(ctx, lobby, after)
-		if err == nil && !more && len(page) == 0 && s.replicated {
-			// A page can come from a follower that is behind, so only the leader can say that there is no more.
-			var next *leaderMessage
-			if next, err = s.store.askLeader(ctx, s.name, messageQuery{From: after + 1, Next: subject}); next != nil {
-				page = []Entry{next.entry()}
-			}
-		}
-		if err != nil {
-			return err
-		}
-		for _, entry := range page {
-			if after = entry.Sequence; !visit(entry) {
-				return nil
-			}
-		}
-		if len(page) == 0 || !more && !s.replicated {
-			return nil
-		}
-	}
-}
+// markName ends the subject of a log stream's marks. No lobby can have it as its id.
+const markName = "~mark"
+
+// IsMark reports whether the entry is no record, but a message written to find the end of a replicated stream.
+func (e Entry) IsMark() bool { return e.Lobby == markName }
+
+var errLostMessage = errors.New("a message was lost on its way")
 
 // page reads the next entries from any replica, and reports whether that one has more.
 func (s *Stream) page(ctx context.Context, lobby string, after Sequence) (page []Entry, more bool, err error) {
@@ -80,7 +56,7 @@ func (s *Stream) page(ctx context.Context, lobby string, after Sequence) (page [
 		case err != nil:
 			return nil, false, fmt.Errorf("reading %s: %w", s.name, err)
 		case msg.Header.Get(lastSequenceHeader) != previous:
-			return nil, false, fmt.Errorf("reading %s: a message was lost on its way", s.name)
+			return nil, false, fmt.Errorf("reading %s: %w", s.name, errLostMessage)
 		}
 		previous = msg.Header.Get(jetstream.SequenceHeader)
 		page = append(page, newEntry(msg.Subject, Sequence(msg.Sequence), msg.Time, msg.Header, msg.Data))
@@ -89,6 +65,7 @@ func (s *Stream) page(ctx context.Context, lobby string, after Sequence) (page [
 	if len(page) == 0 { // The library ends a batch that timed out as if it were whole.
 		return nil, false, fmt.Errorf("reading %s: %w", s.name, nats.ErrTimeout)
 	}
+	s.replicas.saw(page[len(page)-1].Sequence)
 	return page, more, nil
 }
 
@@ -140,44 +117,4 @@ func (s *Stream) Get(ctx context.Context, at Sequence) (Entry, error) {
 		return Entry{}, ErrGone
 	}
 	return msg.entry(), nil
-}
-
-type messageQuery struct {
-	From Sequence `json:"seq,omitzero"`
-	Last string   `json:"last_by_subj,omitzero"`
-	Next string   `json:"next_by_subj,omitzero"`
-}
-
-type leaderMessage struct {
-	Subject  string    `json:"subject"`
-	Sequence Sequence  `json:"seq"`
-	Header   []byte    `json:"hdrs"`
-	Data     []byte    `json:"data"`
-	Time     time.Time `json:"time"`
-}
-
-func (m *leaderMessage) entry() Entry {
-	header, _ := nats.DecodeHeadersMsg(m.Header) // A message without headers has no secret.
-	return newEntry(m.Subject, m.Sequence, m.Time, header, m.Data)
-}
-
-// askLeader returns nil if there is no such message. The client library would use a direct get for this.
-func (s *Store) askLeader(ctx context.Context, stream string, query messageQuery) (*leaderMessage, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	var reply struct {
-		Message *leaderMessage      `json:"message"`
-		Error   *jetstream.APIError `json:"error"`
-	}
-	msg, err := s.nc.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+stream, jsonout.Value(nil, query))
-	if err == nil {
-		err = decodeReply(msg.Data, &reply)
-	}
-	if err == nil && reply.Error != nil && reply.Error.ErrorCode != codeNoMessage {
-		err = reply.Error
-	}
-	if err != nil {
-		return nil, fmt.Errorf("asking the leader of %s: %w", stream, err)
-	}
-	return reply.Message, nil
 }

@@ -20,9 +20,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// streamBehind returns a real stream of five records whose direct gets pass through relay, as they would through
-// a replica or a network with a fault.
-func streamBehind(t *testing.T, relay func(answers []*nats.Msg) []*nats.Msg) *Stream {
+func openStore(t *testing.T) *Store {
 	server, err := embedded.Start(embedded.Options{Dir: t.TempDir(), Sync: time.Minute})
 	must(t, err)
 	t.Cleanup(server.Shutdown)
@@ -31,13 +29,20 @@ func streamBehind(t *testing.T, relay func(answers []*nats.Msg) []*nats.Msg) *St
 	s, err := Open(t.Context(), nc, Config{Namespace: "muster", Retention: time.Hour})
 	must(t, err)
 	t.Cleanup(s.Close)
-	stream := s.streams[0]
+	return s
+}
+
+// streamBehind returns a real stream of five records whose pages pass through relay, as they would through
+// a replica or a network with a fault.
+func streamBehind(t *testing.T, relay func(answers []*nats.Msg) []*nats.Msg) *Stream {
+	s := openStore(t)
+	stream, nc := s.streams[0], s.nc
 	for last := range Sequence(5) {
 		_, err := stream.Append(Entry{Lobby: "l", Data: []byte(strconv.Itoa(int(last) + 1))}, last)
 		must(t, err)
 	}
 
-	_, err = nc.Subscribe("relay.DIRECT.GET.*", func(request *nats.Msg) {
+	_, err := nc.Subscribe("relay.DIRECT.GET.*", func(request *nats.Msg) {
 		inbox, _ := nc.SubscribeSync(nats.NewInbox())
 		_ = nc.PublishRequest("$JS.API.DIRECT.GET."+stream.name, inbox.Subject, request.Data)
 		var answers []*nats.Msg
@@ -67,7 +72,7 @@ func scanned(t *testing.T, stream *Stream) (string, error) {
 
 func TestAReplicaThatIsBehindHidesNoRecord(t *testing.T) {
 	stream := streamBehind(t, func([]*nats.Msg) []*nats.Msg { return []*nats.Msg{{Header: nats.Header{"Status": {"404"}}}} })
-	stream.replicated = true
+	stream.replicas = newReplicas(stream.store, stream.name, logMark)
 	if got, err := scanned(t, stream); err != nil || got != "[1 2 3 4 5]" {
 		t.Errorf("got %s, %v", got, err)
 	}

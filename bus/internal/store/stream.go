@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -13,10 +14,10 @@ import (
 
 // Stream is one of the log's streams.
 type Stream struct {
-	store      *Store
-	name       string
-	replicated bool
-	waiting    chan *write // nil without group commit
+	store    *Store
+	name     string
+	replicas *replicas   // nil if there is only one
+	waiting  chan *write // nil without group commit
 
 	info atomic.Pointer[jetstream.StreamInfo]
 	used atomic.Int64 // the last reading, plus what has been appended since
@@ -46,10 +47,10 @@ func (s *Stream) Crowded() bool {
 // Retention returns how long the stream keeps a record.
 func (s *Stream) Retention() time.Duration { return s.info.Load().Config.MaxAge }
 
-// Count returns about how many records the stream holds.
+// Count returns about how many records and marks the stream holds.
 func (s *Stream) Count() uint64 { return s.info.Load().State.Msgs }
 
-// Last returns the sequence of the newest record, as the stream's leader has it.
+// Last returns the newest sequence, as a server that believes it leads the stream has it.
 func (s *Stream) Last(ctx context.Context) (Sequence, error) {
 	info, err := s.refresh(ctx)
 	if err != nil {
@@ -57,6 +58,20 @@ func (s *Stream) Last(ctx context.Context) (Sequence, error) {
 	}
 	return Sequence(info.State.LastSeq), nil
 }
+
+// End is [Stream.Last] for a caller who must miss nothing that has been acknowledged. It may write a mark.
+func (s *Stream) End(ctx context.Context) (Sequence, error) {
+	if s.replicas != nil {
+		s.replicas.doubt()
+		if end, err := s.replicas.settle(ctx); !errors.Is(err, ErrFull) {
+			return end, err
+		}
+	}
+	return s.Last(ctx)
+}
+
+// Doubt says that another process may have written the lobbies that are read from now on.
+func (s *Stream) Doubt() { s.replicas.doubt() }
 
 // Purge removes every record.
 func (s *Stream) Purge(ctx context.Context) error {
@@ -75,7 +90,7 @@ func (s *Stream) refresh(ctx context.Context) (*jetstream.StreamInfo, error) {
 		return nil, fmt.Errorf("asking after the stream %s: %w", s.name, err)
 	}
 	info := handle.CachedInfo()
-	if s.replicated && (info.Cluster == nil || info.Cluster.Leader == "") {
+	if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
 		return nil, fmt.Errorf("the stream %s has no leader", s.name)
 	}
 	old := s.info.Swap(info)

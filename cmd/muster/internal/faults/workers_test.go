@@ -146,6 +146,7 @@ func TestABackupMovesOneNodeToACluster(t *testing.T) {
 	muster(t, "backup", file, "--data", node.Data)
 
 	cluster := testcluster.Start(t)
+	testservice.Start(t, "--nats", cluster.ServiceURL()).Stop() // It leaves marks, and no record.
 	muster(t, "restore", file, "--nats", cluster.ServiceURL())
 	testservice.Start(t, "--nats", cluster.ServiceURL())
 	c = newCaller(t, cluster.URL(access.Game))
@@ -155,6 +156,9 @@ func TestABackupMovesOneNodeToACluster(t *testing.T) {
 	wantThreeReplicas(t, cluster)
 
 	muster(t, "backup", file, "--server", cluster.URL(access.Admin))
+	if records := len(readLog(t, c)); records != 2*lobbies {
+		t.Errorf("the cluster's log has %d records, want %d", records, 2*lobbies)
+	}
 	back := filepath.Join(t.TempDir(), "data")
 	muster(t, "restore", file, "--data", back)
 	if diff := cmp.Diff(want, views(newCaller(t, testservice.Start(t, "--data", back).URL))); diff != "" {

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/muster/muster/internal/jsonout"
+)
+
+type messageQuery struct {
+	From Sequence `json:"seq,omitzero"`
+	Last string   `json:"last_by_subj,omitzero"`
+	Next string   `json:"next_by_subj,omitzero"`
+	// Lasts is for a direct get alone.
+	Lasts []string `json:"multi_last,omitzero"`
+}
+
+type storedMessage struct {
+	Subject  string    `json:"subject"`
+	Sequence Sequence  `json:"seq"`
+	Header   []byte    `json:"hdrs"`
+	Data     []byte    `json:"data"`
+	Time     time.Time `json:"time"`
+}
+
+func (m *storedMessage) entry() Entry {
+	header, _ := nats.DecodeHeadersMsg(m.Header) // A message without headers has no secret.
+	return newEntry(m.Subject, m.Sequence, m.Time, header, m.Data)
+}
+
+// askLeader returns nil if there is no such message. The client library would use a direct get for this.
+// A leader that has been replaced answers too, so neither nil nor a last message is certain: see [replicas].
+func (s *Store) askLeader(ctx context.Context, stream string, query messageQuery) (*storedMessage, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	var reply struct {
+		Message *storedMessage      `json:"message"`
+		Error   *jetstream.APIError `json:"error"`
+	}
+	msg, err := s.nc.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+stream, jsonout.Value(nil, query))
+	if err == nil {
+		err = decodeReply(msg.Data, &reply)
+	}
+	if err == nil && reply.Error != nil && reply.Error.ErrorCode != codeNoMessage {
+		err = reply.Error
+	}
+	if err != nil {
+		return nil, fmt.Errorf("asking the leader of %s: %w", stream, err)
+	}
+	return reply.Message, nil
+}
+
+// awaitNext returns a subject's next message after a sequence, for a caller who knows that there is one.
+func (s *Store) awaitNext(ctx context.Context, stream, subject string, after Sequence) (next *storedMessage, err error) {
+	err = whileBehind(ctx, func(ctx context.Context) (err error) {
+		if next, err = s.askLeader(ctx, stream, messageQuery{From: after + 1, Next: subject}); err == nil && next == nil {
+			return fmt.Errorf("reading %s: %w", stream, errBehind)
+		}
+		return err
+	})
+	return next, err
+}
