@@ -47,7 +47,8 @@ const (
 	free holding = iota
 	serving
 	releasing
-	released // and the table has yet to say so
+	forfeiting // releasing, after other workers have taken over
+	released   // and the table has yet to say so
 )
 
 // Keeper holds one worker's lease.
@@ -176,7 +177,7 @@ func (k *Keeper) plan(ctx context.Context, current table) change {
 		switch {
 		case state == released:
 			c.released = append(c.released, bucket)
-		case state != free && current.Owners[bucket] != k.self:
+		case (state == serving || state == releasing) && current.Owners[bucket] != k.self:
 			lost = append(lost, bucket)
 		}
 		c.leaving = c.leaving && (state == free || state == released)
@@ -185,6 +186,9 @@ func (k *Keeper) plan(ctx context.Context, current table) change {
 		k.log.Warn().Int("buckets", len(lost)).Msg("the lease ran out, and other workers took over")
 		k.holder.Forfeit(lost)
 		k.release(ctx, lost)
+		for _, bucket := range lost {
+			k.held[bucket] = forfeiting
+		}
 	}
 	return c
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/muster/muster/bus/internal/store"
@@ -22,9 +21,13 @@ type bucket struct {
 	stream  *store.Stream
 	resumed time.Time
 
+	// begun is for the tasks that are running. It ends only at a forfeit, when nothing that they wait for can be used,
+	// and the bucket cannot be acquired again until they have gone.
+	begun   context.Context
+	forfeit context.CancelFunc
+
 	ctx       context.Context // ends with the tenure
 	cancel    context.CancelFunc
-	forfeited atomic.Bool
 	surveyed  chan struct{} // closed once lobbies has every live one
 	recovered chan struct{} // closed once they are all loaded
 	running   sync.WaitGroup
@@ -44,9 +47,12 @@ func newBucket(h *Host, number int) *bucket {
 		surveyed: make(chan struct{}), recovered: make(chan struct{}),
 		lobbies: map[domain.LobbyID]*lobby{}, codes: map[string]*lobby{},
 	}
-	b.ctx, b.cancel = context.WithCancel(context.Background())
+	b.begun, b.forfeit = context.WithCancel(context.Background())
+	b.ctx, b.cancel = context.WithCancel(b.begun)
 	return b
 }
+
+func (b *bucket) forfeited() bool { return b.begun.Err() != nil }
 
 func isDone(signal <-chan struct{}) bool {
 	select {

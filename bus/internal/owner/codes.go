@@ -103,7 +103,7 @@ func (h *Host) Claimant(ctx context.Context, code string, bucket int) (domain.Lo
 	switch {
 	case l != nil:
 		return l.id, nil
-	case closed || !h.Leased() || b.forfeited.Load():
+	case closed || !h.Leased() || b.forfeited():
 		return "", ErrMoved
 	}
 	return "", noSuchCode(code)

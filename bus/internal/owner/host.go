@@ -145,10 +145,10 @@ func (h *Host) Release(numbers []int) {
 	}
 }
 
-// Forfeit keeps buckets from answering, even for the tasks that are running.
+// Forfeit keeps buckets from answering, even for the tasks that are running, and ends those tasks' waits.
 func (h *Host) Forfeit(numbers []int) {
 	for _, b := range h.held(numbers) {
-		b.forfeited.Store(true)
+		b.forfeit()
 		b.close()
 	}
 }

@@ -46,7 +46,7 @@ func (l *lobby) serve(t *Task) {
 	}
 	// Even a stored command is acknowledged only under a good lease: a new owner may have loaded the lobby
 	// just before the record landed, and a get there would not yet see it.
-	if t.Kind != recovery && (!h.Leased() || l.bucket.forfeited.Load()) {
+	if t.Kind != recovery && (!h.Leased() || l.bucket.forfeited()) {
 		err = errLeaseLapsed
 	}
 	if err != nil {
@@ -111,7 +111,7 @@ func (l *lobby) command(x *exchange) error {
 
 // repeated returns the record that req repeats, and its JSON.
 func (l *lobby) repeated(req *domain.Request, revision domain.Revision) (*domain.Record, []byte, error) {
-	entry, err := l.bucket.stream.Get(l.bucket.host.ctx, l.state.sequences[revision-1])
+	entry, err := l.bucket.stream.Get(l.bucket.begun, l.state.sequences[revision-1])
 	record := new(domain.Record)
 	if err == nil {
 		err = record.UnmarshalJSON(entry.Data)
@@ -173,7 +173,7 @@ func (l *lobby) history(x *exchange) error {
 	rest := l.state.sequences[min(req.After, uint64(len(l.state.sequences))):]
 	page, size := wire.HistoryReply[jsontext.Value]{}, 0
 	if len(rest) > 0 {
-		err := l.bucket.stream.Scan(l.bucket.host.ctx, string(l.id), rest[0]-1, func(entry store.Entry) bool {
+		err := l.bucket.stream.Scan(l.bucket.begun, string(l.id), rest[0]-1, func(entry store.Entry) bool {
 			n := len(page.Records)
 			if size += len(entry.Data) + 1; entry.Sequence != rest[n] || n > 0 && size > reply.PageBytes {
 				return false

@@ -67,10 +67,10 @@ func (l *lobby) prepare(req *domain.Request, mayAssume bool) (domain.Env, error)
 	case creates && !s.created():
 		env.Lifetime = b.stream.Retention() / 2
 		if env.Code, err = l.admitCreate(); err == nil {
-			s.catalog, err = h.Catalogs.Get(h.ctx, domain.CatalogRef{Name: create.CatalogName()})
+			s.catalog, err = h.Catalogs.Get(b.begun, domain.CatalogRef{Name: create.CatalogName()})
 		}
 	case req != nil && s.catalog == nil && s.rules.Catalog() != nil:
-		s.catalog, err = h.Catalogs.Get(h.ctx, *s.rules.Catalog())
+		s.catalog, err = h.Catalogs.Get(b.begun, *s.rules.Catalog())
 	}
 	env.Catalog, env.Now = l.state.catalog, h.Now()
 	return env, err
@@ -98,7 +98,7 @@ func (l *lobby) commit(records []*domain.Record) (encoded []byte, err error) {
 	for _, record := range records {
 		var at store.Sequence
 		if encoded, err = record.MarshalJSON(); err == nil {
-			at, err = b.stream.Append(store.Entry{Lobby: string(l.id), Data: encoded, Secret: record.Secret}, l.state.last)
+			at, err = b.stream.Append(b.begun, store.Entry{Lobby: string(l.id), Data: encoded, Secret: record.Secret}, l.state.last)
 		}
 		if err != nil {
 			l.state = nil

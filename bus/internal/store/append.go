@@ -27,16 +27,16 @@ const (
 )
 
 // Append stores a lobby's next record, if the lobby's last is still at the expected sequence. That check is the
-// only fence: nothing else has to be right for the log to stay whole.
-func (s *Stream) Append(entry Entry, expected Sequence) (Sequence, error) {
+// only fence: nothing else has to be right for the log to stay whole. ctx ends the wait, not the write.
+func (s *Stream) Append(ctx context.Context, entry Entry, expected Sequence) (Sequence, error) {
 	msg := s.message(entry)
 	msg.Header[jetstream.ExpectedLastSubjSeqHeader] = []string{strconv.FormatUint(uint64(expected), 10)}
 	var at Sequence
 	var err error
 	if s.waiting == nil {
-		at, err = s.appendAlone(msg)
+		at, err = s.appendAlone(ctx, msg)
 	} else {
-		at, err = s.appendInGroup(msg)
+		at, err = s.appendInGroup(ctx, msg)
 	}
 	if err = explain("appending to "+s.name, err); err != nil {
 		if errors.Is(err, ErrFull) {
@@ -61,8 +61,10 @@ func (s *Stream) message(entry Entry) *nats.Msg {
 	return msg
 }
 
-func (s *Stream) appendAlone(msg *nats.Msg) (Sequence, error) {
-	return acknowledged(s.store.nc.RequestMsg(msg, appendTimeout))
+func (s *Stream) appendAlone(ctx context.Context, msg *nats.Msg) (Sequence, error) {
+	ctx, cancel := context.WithTimeout(ctx, appendTimeout)
+	defer cancel()
+	return acknowledged(s.store.nc.RequestMsgWithContext(ctx, msg))
 }
 
 // acknowledged reads the outcome of a publish.

@@ -27,20 +27,27 @@ type write struct {
 	msg  *nats.Msg
 	at   Sequence
 	err  error
-	done sync.WaitGroup
+	done chan struct{}
 }
 
 func (w *write) finish(at Sequence, err error) {
 	w.at, w.err = at, err
-	w.done.Done()
+	close(w.done)
 }
 
-func (s *Stream) appendInGroup(msg *nats.Msg) (Sequence, error) {
-	w := &write{msg: msg}
-	w.done.Add(1)
-	s.waiting <- w
-	w.done.Wait()
-	return w.at, w.err
+func (s *Stream) appendInGroup(ctx context.Context, msg *nats.Msg) (Sequence, error) {
+	w := &write{msg: msg, done: make(chan struct{})}
+	select {
+	case s.waiting <- w:
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
+	select {
+	case <-w.done:
+		return w.at, w.err
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
 }
 
 func (s *Stream) commitGroups(ctx context.Context) {
@@ -118,8 +125,8 @@ func (s *Stream) commitBatch(group []*write) (Sequence, error) {
 func (s *Stream) commitEach(group []*write) {
 	var others sync.WaitGroup
 	for _, w := range group[1:] {
-		others.Go(func() { w.finish(s.appendAlone(w.msg)) })
+		others.Go(func() { w.finish(s.appendAlone(context.Background(), w.msg)) })
 	}
-	group[0].finish(s.appendAlone(group[0].msg))
+	group[0].finish(s.appendAlone(context.Background(), group[0].msg))
 	others.Wait()
 }

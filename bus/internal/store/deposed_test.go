@@ -46,7 +46,7 @@ func TestALeaderThatWakesAfterAnElectionHidesNoRecord(t *testing.T) {
 
 	cluster.Signal(leader, syscall.SIGSTOP)
 	eventually(t, func() error {
-		_, err := writer.Append(Entry{Lobby: "l", Data: []byte("1")}, 0)
+		_, err := writer.Append(t.Context(), Entry{Lobby: "l", Data: []byte("1")}, 0)
 		if errors.Is(err, ErrConflict) { // An earlier try has landed.
 			return nil
 		}
