@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ import (
 
 	"github.com/muster/muster/internal/access"
 	"github.com/muster/muster/internal/dial"
+	"github.com/muster/muster/internal/testservice"
 )
 
 const (
@@ -64,8 +64,8 @@ func New(t testing.TB) *Cluster {
 	c := &Cluster{
 		Tokens:          access.Tokens{Game: password(), Observer: password(), Admin: password()},
 		t:               t,
-		binary:          goOutput(t, "tool", "-n", "nats-server"),
-		config:          filepath.Join(moduleRoot(t), "examples", "cluster", "nats.conf"),
+		binary:          testservice.NATSServer(t),
+		config:          filepath.Join(testservice.Root(t), "examples", "cluster", "nats.conf"),
 		servicePassword: password(),
 		routePassword:   password(),
 	}
@@ -85,23 +85,6 @@ func New(t testing.TB) *Cluster {
 		)
 	}
 	return c
-}
-
-func moduleRoot(t testing.TB) string {
-	t.Helper()
-	return filepath.Dir(goOutput(t, "env", "GOMOD"))
-}
-
-func goOutput(t testing.TB, args ...string) string {
-	t.Helper()
-	var stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), "go", args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
-	}
-	return strings.TrimSpace(string(out))
 }
 
 // URL lists every server, with commas between, and with a role's credentials.

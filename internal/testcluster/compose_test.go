@@ -13,6 +13,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/muster/muster/internal/testservice"
 )
 
 var (
@@ -44,7 +46,7 @@ func secretOf(name string) string { return "0" + name }
 func composeConfig(t *testing.T, file string, secrets []string) (map[string]composeService, error) {
 	t.Helper()
 	var stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), "docker-compose", "--env-file", os.DevNull, "--file", filepath.Join(moduleRoot(t), file), "config")
+	cmd := exec.CommandContext(t.Context(), "docker-compose", "--env-file", os.DevNull, "--file", filepath.Join(testservice.Root(t), file), "config")
 	cmd.Env, cmd.Stderr = []string{"HOME=" + t.TempDir()}, &stderr
 	for _, name := range secrets {
 		cmd.Env = append(cmd.Env, name+"="+secretOf(name))
@@ -90,7 +92,7 @@ func TestNoComposeSecretHasADefault(t *testing.T) {
 
 func TestTheSingleNodeKeepsItsDataInAVolume(t *testing.T) {
 	node := composeServices(t, "examples/single-node/docker-compose.yml", 1)["muster"]
-	if node.Build.Context != moduleRoot(t) || !strings.Contains(strings.Join(node.Command, " "), "--data /data") ||
+	if node.Build.Context != testservice.Root(t) || !strings.Contains(strings.Join(node.Command, " "), "--data /data") ||
 		!slices.Contains(node.Volumes, composeVolume{"volume", "data", "/data"}) {
 		t.Errorf("got %+v", node)
 	}

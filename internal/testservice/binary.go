@@ -23,8 +23,14 @@ var moduleRoot = sync.OnceValues(func() (string, error) {
 	return strings.TrimSpace(string(out)), err
 })
 
-// The binary has one place for each checkout, so the tests of several packages link it once and leave nothing to clean.
-var build = sync.OnceValues(func() (_ string, err error) {
+var (
+	buildMuster = sync.OnceValues(func() (string, error) { return build("muster", "./cmd/muster") })
+	// "go tool" would ignore the compiler's flags in GOFLAGS, and so compile the server a second time.
+	buildNATS = sync.OnceValues(func() (string, error) { return build("nats-server", "github.com/nats-io/nats-server/v2") })
+)
+
+// A binary has one place for each checkout, so the tests of several packages link it once and leave nothing to clean.
+func build(name, pkg string) (_ string, err error) {
 	root, err := moduleRoot()
 	if err != nil {
 		return "", err
@@ -42,12 +48,12 @@ var build = sync.OnceValues(func() (_ string, err error) {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	binary := filepath.Join(dir, "muster")
-	if out, err := exec.Command("go", "build", "-C", root, "-buildvcs=false", "-o", binary, "./cmd/muster").CombinedOutput(); err != nil {
+	binary := filepath.Join(dir, name)
+	if out, err := exec.Command("go", "build", "-C", root, "-buildvcs=false", "-o", binary, pkg).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, out)
 	}
 	return binary, nil
-})
+}
 
 // Root returns the folder of the module.
 func Root(t testing.TB) string {
@@ -62,9 +68,19 @@ func Root(t testing.TB) string {
 // Binary returns the path of muster, built from the present source.
 func Binary(t testing.TB) string {
 	t.Helper()
-	binary, err := build()
+	binary, err := buildMuster()
 	if err != nil {
 		t.Fatalf("building muster: %v", err)
+	}
+	return binary
+}
+
+// NATSServer returns the path of nats-server, at the version that go.mod names.
+func NATSServer(t testing.TB) string {
+	t.Helper()
+	binary, err := buildNATS()
+	if err != nil {
+		t.Fatalf("building nats-server: %v", err)
 	}
 	return binary
 }
