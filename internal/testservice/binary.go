@@ -58,31 +58,28 @@ func build(name, pkg string) (_ string, err error) {
 // Root returns the folder of the module.
 func Root(t testing.TB) string {
 	t.Helper()
-	root, err := moduleRoot()
-	if err != nil {
-		t.Fatalf("finding the module: %v", err)
-	}
-	return root
+	return mustFind(t, "finding the module", moduleRoot)
 }
 
 // Binary returns the path of muster, built from the present source.
 func Binary(t testing.TB) string {
 	t.Helper()
-	binary, err := buildMuster()
-	if err != nil {
-		t.Fatalf("building muster: %v", err)
-	}
-	return binary
+	return mustFind(t, "building muster", buildMuster)
 }
 
 // NATSServer returns the path of nats-server, at the version that go.mod names.
 func NATSServer(t testing.TB) string {
 	t.Helper()
-	binary, err := buildNATS()
+	return mustFind(t, "building nats-server", buildNATS)
+}
+
+func mustFind(t testing.TB, doing string, find func() (string, error)) string {
+	t.Helper()
+	path, err := find()
 	if err != nil {
-		t.Fatalf("building nats-server: %v", err)
+		t.Fatalf("%s: %v", doing, err)
 	}
-	return binary
+	return path
 }
 
 // Command returns a run of muster that is killed when the test ends, and that no MUSTER_ variable reaches.
