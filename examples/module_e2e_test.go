@@ -48,7 +48,7 @@ func TestAnotherModuleGetsTheClientFromGitAndPlays(t *testing.T) {
 	env := []string{
 		// A module cache of its own keeps this v0.0.1 out of the real one, which serves it the dependencies.
 		"GOMODCACHE=" + t.TempDir(), "GOPROXY=file://" + filepath.ToSlash(cache) + "/cache/download," + proxy,
-		"GOFLAGS=-mod=mod -modcacherw", "GOPRIVATE=" + module, "GONOPROXY=" + module, "GOSUMDB=off", "GOWORK=off",
+		"GOFLAGS=" + os.Getenv("GOFLAGS") + " -mod=mod -modcacherw", "GOPRIVATE=" + module, "GONOPROXY=" + module, "GOSUMDB=off", "GOWORK=off",
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url." + publish(t) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
 	}
