@@ -2,13 +2,12 @@ package bus
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/internal/wire"
 )
@@ -54,13 +53,14 @@ func decode[Request any](r *request) (req Request, err error) {
 }
 
 func (s *Service) call(ctx context.Context, r *request) ([]byte, error) {
-	name := r.path[len(pathCall)+1:]
-	handler := s.calls[name]
-	if handler == nil {
-		hint := strictjson.Suggest(name, slices.Sorted(maps.Keys(s.calls)))
-		return nil, reply.Refuse(domain.CodeInvalidCommand, "there is no call %s%s", strictjson.Quote(name), hint)
+	call, err := protocol.FindCall(r.path[len(pathCall)+1:])
+	if err != nil {
+		return nil, err
 	}
-	if name != wire.CallCatalogLoad && name != wire.CallCatalogUpload {
+	if call.NotOverNATS {
+		return nil, reply.Refuse(domain.CodeUnauthorized, "%s is not served over NATS", call.Name)
+	}
+	if !call.Large {
 		if err := checkSize(r.Data); err != nil {
 			return nil, err
 		}
@@ -68,11 +68,11 @@ func (s *Service) call(ctx context.Context, r *request) ([]byte, error) {
 	if strictjson.Deeper(r.Data, maxDepth) {
 		return nil, reply.Refuse(domain.CodeTooLarge, "the request is nested too deeply: the limit is %d deep", maxDepth)
 	}
-	return handler(s, ctx, r)
+	return s.calls[call.Name](s, ctx, r)
 }
 
 func (s *Service) info(context.Context, struct{}) (wire.InfoReply, error) {
-	info := wire.InfoReply{Version: s.cfg.Version, Limits: domain.Limits(), Calls: slices.Sorted(maps.Keys(s.calls))}
+	info := wire.InfoReply{Version: s.cfg.Version, Limits: domain.Limits(), Calls: protocol.CallNames()}
 	info.Limits["waiting_commands"], info.Limits["catalog_bytes"] = owner.MaxLobbyTasks, catalog.MaxBytes
 	info.Limits["history_page"], info.Limits["list_page"] = owner.MaxHistory, maxListed
 	for _, command := range domain.Commands() {

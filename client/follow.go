@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/projections"
 )
@@ -14,7 +15,7 @@ import (
 // errDone ends a watch whose lobby has closed, or whose caller has left the loop.
 var errDone = errors.New("the watch is done")
 
-var publishedViews = []string{projections.ViewLobby, projections.ViewCountdown, projections.ViewRoster}
+var publishedViews = protocol.PublishedViews()
 
 // follower is one watch. All of it runs in its caller's goroutine.
 //

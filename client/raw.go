@@ -9,6 +9,7 @@ import (
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/internal/wire"
 	"github.com/muster/muster/projections"
@@ -63,8 +64,8 @@ func (c *Client) CallJSON(ctx context.Context, call string, body []byte) ([]byte
 }
 
 func (c *Client) callRequest(call string, body []byte) request {
-	slow := call == wire.CallCatalogLoad || call == wire.CallCatalogUpload || call == wire.CallLog || call == wire.CallBackup
-	return request{subject: c.subjects.API(call), body: body, slow: slow}
+	known, _ := protocol.FindCall(call) // A newer service may have a call that this client does not know.
+	return request{subject: c.subjects.API(call), body: body, slow: known.Slow}
 }
 
 // call makes a call whose request and reply are Go values.

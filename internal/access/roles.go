@@ -5,6 +5,8 @@ package access
 import (
 	"slices"
 	"strings"
+
+	"github.com/muster/muster/internal/protocol"
 )
 
 // Role is a kind of client. Its value is also its NATS user name. Any value
@@ -13,9 +15,9 @@ type Role string
 
 // The roles. Each may do all that the one before it may.
 const (
-	Observer Role = "observer"
-	Game     Role = "game"
-	Admin    Role = "admin"
+	Observer Role = protocol.Observer
+	Game     Role = protocol.Game
+	Admin    Role = protocol.Admin
 )
 
 // ServiceUser is the NATS user name of the service itself. It is not a role:
@@ -27,34 +29,27 @@ const ServiceUser = "service"
 // such as a backup, belongs here.
 const AdminInbox = "_INBOX_admin"
 
-// grants lists what each role adds to the one before it. Calls and feeds are
-// subjects under the namespace. Whatever is not listed is refused.
+// grants lists what each role adds to the one before it, besides its calls in
+// [protocol.Calls]. Requests and feeds are subjects under the namespace.
+// Whatever is not listed is refused.
 var grants = []struct {
-	role    Role
-	calls   []string
-	feeds   []string
-	inboxes []string
+	role     Role
+	requests []string
+	feeds    []string
+	inboxes  []string
 }{
-	{
-		role: Observer,
-		calls: []string{
-			"get.>", "api.info", "api.catalog.list", "api.catalog.resolve",
-			"api.lobbies.list", "api.lobbies.find", "api.lobbies.history", "api.lobbies.log",
-		},
-		feeds:   []string{"view.>", "notify.>", "events.>", "analytics.>"},
-		inboxes: []string{"_INBOX"},
-	},
-	{role: Game, calls: []string{"cmd.*", "api.lobbies.quick_join"}},
-	{role: Admin, calls: []string{"api.>"}, inboxes: []string{AdminInbox}},
+	{role: Observer, requests: []string{"get.>"}, feeds: []string{"view.>", "notify.>", "events.>", "analytics.>"}, inboxes: []string{"_INBOX"}},
+	{role: Game, requests: []string{"cmd.*"}},
+	{role: Admin, requests: []string{"api.>"}, inboxes: []string{AdminInbox}},
 }
 
 // Roles returns every role, from the fewest rights to the most.
-func Roles() []Role {
-	roles := make([]Role, len(grants))
-	for i, grant := range grants {
-		roles[i] = grant.role
-	}
-	return roles
+func Roles() []Role { return []Role{Observer, Game, Admin} }
+
+// MayCall reports whether r is at least the role that a call needs, by whichever way the call comes in.
+func (r Role) MayCall(call protocol.Call) bool {
+	needed := slices.Index(Roles(), Role(call.Role))
+	return needed >= 0 && slices.Index(Roles(), r) >= needed
 }
 
 // Permissions holds the NATS subject patterns that a role is allowed.
@@ -75,9 +70,14 @@ func (r Role) granted(namespace string, inboxPrefixes []string) Permissions {
 	for _, prefix := range inboxPrefixes {
 		p.Subscribe = append(p.Subscribe, strings.TrimSuffix(prefix, ".")+".>")
 	}
+	for _, call := range protocol.Calls {
+		if r.MayCall(call) && !call.NotOverNATS {
+			p.Publish = append(p.Publish, namespace+".api."+call.Name)
+		}
+	}
 	for _, grant := range grants {
-		for _, call := range grant.calls {
-			p.Publish = append(p.Publish, namespace+"."+call)
+		for _, request := range grant.requests {
+			p.Publish = append(p.Publish, namespace+"."+request)
 		}
 		for _, feed := range grant.feeds {
 			p.Subscribe = append(p.Subscribe, namespace+"."+feed)

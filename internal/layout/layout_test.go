@@ -69,6 +69,9 @@ func imports(file *ast.File) (paths []string) {
 func TestImportsPointInward(t *testing.T) {
 	eachSource(t, func(path, folder string, file *ast.File) {
 		allowed, known := mayImport[folder]
+		if strings.HasPrefix(path, "internal/protocol/") {
+			allowed = []string{"domain", "projections"}
+		}
 		if !known {
 			t.Errorf("%s is outside the layout", path)
 		}
