@@ -1,0 +1,113 @@
+// Package settings has the one table that describes a lobby's settings. The rules check settings by it, and the
+// schema, the command line's help and the test of the manual read it.
+package settings
+
+import (
+	"math"
+	"time"
+)
+
+// Type is the kind of value that a setting holds.
+type Type string
+
+// The types of settings.
+const (
+	Int      Type = "integer"
+	Bool     Type = "boolean"
+	Duration Type = "duration"
+	Choice   Type = "choice"
+	Color    Type = "color"
+	Names    Type = "names" // a list of text, with no entry empty
+)
+
+// Setting describes one setting.
+type Setting struct {
+	Name string
+	Type Type
+	// Default is an int, a bool, a time.Duration, a string or a []string. It is nil if there is no fixed default.
+	Default any
+	// Absent is the value for a record that lacks the setting, which keeps the behaviour from before the setting
+	// existed. Nil stands for the zero value. Where Absent is set, the zero value must be out of range.
+	Absent any
+	// Min and Max bound an Int or, in nanoseconds, a Duration.
+	Min, Max int64
+	// Choices has what a Choice may be.
+	Choices []string
+	// Fixed settings cannot change once the lobby is created.
+	Fixed       bool
+	Description string
+}
+
+// The limits of a lobby and of a duration.
+const (
+	MaxPlayers    = 256
+	MaxSpectators = 256
+	MaxTeams      = 128
+	MaxDuration   = 10 * 365 * 24 * time.Hour
+)
+
+// ColorPattern matches what a Color may be.
+const ColorPattern = `^(#([0-9A-Fa-f]{3,4}|[0-9A-Fa-f]{6}|[0-9A-Fa-f]{8})|[A-Za-z]{1,32})$`
+
+// Table has every setting, in the order of the fields of domain.Settings.
+var Table = []Setting{
+	number("max_players", 16, 1, MaxPlayers, "How many seats the lobby has. Bots take seats too."),
+	number("min_players", 1, 1, MaxPlayers, "How many connected humans a start needs."),
+	number("max_spectators", 8, 0, MaxSpectators, "How many spectators the lobby takes."),
+	duration("countdown", 6*time.Second, 0, 10*time.Minute, "How long the countdown before a match lasts."),
+	choice("start_when", "When the lobby starts by itself.", "ready", "full", "manual"),
+	optionalTime("start_after", "Starts the lobby regardless, this long after min_players are connected. 0 means never."),
+	choice("ready_reset", "Which changes un-ready everyone.", "membership", "lineup", "none"),
+	flag("allow_unready", false, "A human's ready: false cancels a countdown."),
+	flag("cancel_on_leave", false, "Any human player's leave or drop cancels a countdown."),
+	flag("join_in_progress", false, "A started match takes new players."),
+	duration("reconnect_grace", time.Minute, 0, MaxDuration, "How long a dropped member keeps their seat."),
+	duration("idle_timeout", 30*time.Minute, time.Millisecond, MaxDuration, "Closes the lobby this long after its last accepted command."),
+	duration("match_idle_timeout", 12*time.Hour, time.Millisecond, MaxDuration, "Replaces idle_timeout during a match."),
+	choice("host", "What happens to the host's role when the host drops or leaves.", "migrate", "fixed", "none").fixed(),
+	flag("reserved_only", false, "Only a reservation gets a seat."),
+	flag("close_when_empty", false, "Closes the lobby when its last human player leaves."),
+	flag("require_character", false, "Each human needs a pick before the start."),
+	flag("require_verified", false, "Each human needs a verified pick before the start."),
+	choice("unique_characters", "Where a character can be picked only once.", "none", "team", "lobby"),
+	number("initial_teams", 2, 0, MaxTeams, "How many teams the lobby begins with. With 0 they are made on demand.").fixed(),
+	number("max_teams", nil, 1, MaxTeams, "The most teams. It defaults to the number of first teams, and to at least 2."),
+	number("max_team_size", 0, 0, MaxPlayers, "The most members of a team. 0 means no limit."),
+	flag("auto_assign", true, "Joiners are given a team."),
+	flag("balance", true, "Joiners go to the emptiest team. Otherwise teams fill in order."),
+	number("max_imbalance", 1, 1, math.MaxInt32, "The difference in size that still counts as even teams."),
+	choice("switching", "When players may switch teams.", "lobby", "always", "never"),
+	flag("balance_switches", true, "A player's own switch must keep the teams even."),
+	flag("single_team", false, "Puts everyone on one team of any size.").fixed(),
+	flag("friendly_fire", false, "Members of a team can damage each other."),
+	{Name: "own_color", Type: Color, Default: "#2F81F7", Description: "The colour in which a member sees their own team."},
+	{Name: "enemy_color", Type: Color, Default: "#F85149", Description: "The colour in which a member sees other players."},
+	{Name: "playlist", Type: Names, Default: []string{}, Description: "A map for each round, wrapping around."},
+	choice("visibility", "A private lobby is neither listed nor quick-joined.", "public", "private"),
+}
+
+func number(name string, initial any, least, most int64, description string) Setting {
+	return Setting{Name: name, Type: Int, Default: initial, Min: least, Max: most, Description: description}
+}
+
+func duration(name string, initial, least, most time.Duration, description string) Setting {
+	return Setting{Name: name, Type: Duration, Default: initial, Min: int64(least), Max: int64(most), Description: description}
+}
+
+func optionalTime(name, description string) Setting {
+	return duration(name, 0, 0, MaxDuration, description)
+}
+
+func flag(name string, initial bool, description string) Setting {
+	return Setting{Name: name, Type: Bool, Default: initial, Description: description}
+}
+
+// choice takes the first of the choices as the default.
+func choice(name, description string, choices ...string) Setting {
+	return Setting{Name: name, Type: Choice, Default: choices[0], Choices: choices, Description: description}
+}
+
+func (s Setting) fixed() Setting {
+	s.Fixed = true
+	return s
+}
