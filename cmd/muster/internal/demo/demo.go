@@ -20,8 +20,8 @@ import (
 // CatalogName is the name under which [Run] expects [Catalog] to be loaded.
 const CatalogName = "demo"
 
-// marker is an attribute of each demo lobby. Its value is the show's name.
-const marker = "server.demo"
+// sampleAttribute marks the demo's lobbies. Its value is the sample's name.
+const sampleAttribute = "server.demo"
 
 // Catalog returns the characters that the demo's players pick.
 func Catalog() (*catalog.Catalog, error) {
@@ -47,45 +47,47 @@ type Config struct {
 // Run plays until ctx ends. It first closes the lobbies that an earlier run has left.
 func Run(ctx context.Context, cfg Config) {
 	var playing sync.WaitGroup
-	for _, s := range shows {
+	for _, s := range samples {
 		playing.Go(func() { s.repeat(ctx, cfg) })
 	}
 	playing.Wait()
 }
 
-func (s show) repeat(ctx context.Context, cfg Config) {
-	const retryBeats = 5
+func (s sample) repeat(ctx context.Context, cfg Config) {
+	const retrySteps = 5
 	for number := 0; ctx.Err() == nil; {
-		st := &stage{ctx: ctx, Config: cfg}
-		if st.err = s.closeOld(ctx, cfg.Client); st.err == nil {
-			number, st.err = s.freeNumber(ctx, cfg.Client, number)
+		d := &driver{ctx: ctx, Config: cfg}
+		d.err = s.closeOld(ctx, cfg.Client)
+		if d.err == nil {
+			number, d.err = s.freeNumber(ctx, cfg.Client, number)
 		}
-		st.lobby = s.lobby(number)
-		if s.perform(st); st.err != nil && ctx.Err() == nil {
+		d.lobby = s.lobby(number)
+		s.playRounds(d)
+		if d.err != nil && ctx.Err() == nil {
 			// A visitor may close a lobby, and another worker's demo may take its id.
-			if !refusedAs(st.err, domain.CodeLobbyClosed) && !refusedAs(st.err, domain.CodeLobbyExists) {
-				cfg.Log.Warn().Err(st.err).Str("lobby", string(st.lobby)).Msg("a demo lobby starts again")
+			if !refusedAs(d.err, domain.CodeLobbyClosed) && !refusedAs(d.err, domain.CodeLobbyExists) {
+				cfg.Log.Warn().Err(d.err).Str("lobby", string(d.lobby)).Msg("a demo lobby starts again")
 			}
-			st.err = nil
-			st.wait(retryBeats)
+			d.err = nil
+			d.wait(retrySteps)
 		}
 	}
 }
 
-func (s show) perform(st *stage) {
-	create := s.create(st)
-	create.Catalog, create.Attributes[marker] = CatalogName, s.name
-	// Should the service come back without the demo, its lobbies soon go.
+func (s sample) playRounds(d *driver) {
+	create := s.create(d)
+	create.Catalog, create.Attributes[sampleAttribute] = CatalogName, s.name
+	// Short idle times close these lobbies soon if the service restarts without the demo.
 	create.Settings["idle_timeout"], create.Settings["match_idle_timeout"] = "5m", "5m"
-	st.must(create)
-	for st.round = 0; st.round < st.Rounds && st.err == nil; st.round++ {
-		s.play(st)
+	d.must(create)
+	for d.round = 0; d.round < d.Rounds && d.err == nil; d.round++ {
+		s.play(d)
 	}
-	st.must(domain.Close{})
+	d.must(domain.Close{})
 }
 
-func (s show) closeOld(ctx context.Context, c *client.Client) error {
-	for old, err := range c.List(ctx, client.Filter{Attributes: map[string]string{marker: s.name}}) {
+func (s sample) closeOld(ctx context.Context, c *client.Client) error {
+	for old, err := range c.List(ctx, client.Filter{Attributes: map[string]string{sampleAttribute: s.name}}) {
 		if err == nil {
 			_, err = c.Send(ctx, old.Lobby, domain.Close{})
 		}
@@ -97,16 +99,16 @@ func (s show) closeOld(ctx context.Context, c *client.Client) error {
 }
 
 // lobby returns demo-coop, demo-coop-2 and so on.
-func (s show) lobby(number int) domain.LobbyID {
+func (s sample) lobby(number int) domain.LobbyID {
 	if number <= 1 {
 		return domain.LobbyID("demo-" + s.name)
 	}
 	return domain.LobbyID("demo-" + s.name + "-" + strconv.Itoa(number))
 }
 
-// freeNumber finds an unused id above taken that follows a used one. An id is used once, so a store that has
-// seen many is searched by doubling and halving.
-func (s show) freeNumber(ctx context.Context, c *client.Client, taken int) (int, error) {
+// freeNumber returns the number of the next unused lobby id above taken. A lobby id cannot be used again, and an
+// old store has used many, so this is a binary search.
+func (s sample) freeNumber(ctx context.Context, c *client.Client, taken int) (int, error) {
 	free := 0
 	for step := 1; free != taken+1; step *= 2 {
 		next := taken + step
