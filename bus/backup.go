@@ -37,7 +37,7 @@ type backupLine struct {
 	Secret string         `json:"secret,omitzero"`
 
 	Key string `json:"key,omitzero"`
-	// Data is a key's value, or a lobby's message that is not one line of JSON.
+	// Data is a key's value, or a stored message that is not a JSON object.
 	Data []byte `json:"data,omitzero"`
 
 	End bool `json:"end,omitzero"`

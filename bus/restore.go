@@ -64,7 +64,8 @@ func Restore(ctx context.Context, nc *nats.Conn, cfg Config, backup io.Reader) (
 	if err := beginRestore(ctx, s, &cfg); err != nil {
 		return 0, err
 	}
-	if records, err = restoreLines(ctx, s, in); err != nil {
+	records, err = restoreLines(ctx, s, in)
+	if err != nil {
 		return records, err
 	}
 	return records, s.Meta.Delete(ctx, restoringKey)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 
 	"github.com/muster/muster/internal/access"
@@ -59,28 +60,29 @@ func Connect(ctx context.Context, opts Options, extra ...nats.Option) (*nats.Con
 		return nil, err
 	}
 
-	var waiting error
-	for {
+	var waiting error // why the first attempt failed
+	conn, err := backoff.Retry(ctx, func() (*nats.Conn, error) {
 		conn, err := attempt(ctx, urls, settings, extra)
 		switch {
 		case err == nil:
 			return conn, nil
-		case ctx.Err() != nil && waiting != nil:
-			return nil, fmt.Errorf("%w: %w", waiting, ctx.Err())
 		case !opts.Wait || !worthRetrying(err):
-			return nil, explain(err, opts)
-		}
-		if waiting == nil {
+			return nil, backoff.Permanent(err)
+		case waiting == nil:
 			waiting = explain(err, opts)
 			if opts.OnWait != nil {
 				opts.OnWait(waiting)
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(retryWait):
-		}
+		return nil, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(retryWait)), backoff.WithMaxElapsedTime(0))
+	switch {
+	case err == nil:
+		return conn, nil
+	case ctx.Err() != nil && waiting != nil:
+		return nil, fmt.Errorf("%w: %w", waiting, ctx.Err())
 	}
+	return nil, explain(err, opts)
 }
 
 // attempt tries each server once.

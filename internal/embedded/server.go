@@ -4,6 +4,7 @@ package embedded
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
@@ -130,15 +132,13 @@ func (s *Server) Healthy() error {
 	}
 	// The engine's check fails if its goroutine loses the CPU for a millisecond,
 	// or meets a stream that is being created. A real fault lasts.
-	for attempt := 1; ; attempt++ {
-		switch health := s.engine.Healthz(nil); {
-		case health.Error == "":
-			return nil
-		case attempt == healthAttempts:
-			return errors.New(health.Error)
+	_, err := backoff.Retry(context.Background(), func() (any, error) {
+		if health := s.engine.Healthz(nil); health.Error != "" {
+			return nil, errors.New(health.Error)
 		}
-		time.Sleep(healthRetryWait)
-	}
+		return nil, nil
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(healthRetryWait)), backoff.WithMaxTries(healthAttempts))
+	return err
 }
 
 // Shutdown closes every connection, flushes the store and frees the data

@@ -55,7 +55,7 @@ func Start(t testing.TB) *Cluster {
 	return c
 }
 
-// New returns a cluster whose URLs are settled but whose servers are not
+// New returns a cluster whose URLs are chosen but whose servers are not
 // running yet. Restart starts one.
 func New(t testing.TB) *Cluster {
 	t.Helper()

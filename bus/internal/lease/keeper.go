@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// length is how long the others wait. The holder trusts its lease for less, in case its clock runs slow.
-	// It is most of the pause after a worker dies; reading that worker's lobbies is the rest.
-	length       = 1500 * time.Millisecond
+	// length is how long other workers wait for a beat before they take over. It is most of the pause after a worker dies.
+	length = 1500 * time.Millisecond
+	// trusted is how long a worker relies on its own lease. It is shorter, in case that worker's clock runs slow.
 	trusted      = length * 9 / 10
 	beatPeriod   = 200 * time.Millisecond
 	roundTimeout = time.Second
@@ -48,7 +48,7 @@ const (
 	serving
 	releasing
 	forfeiting // releasing, after other workers have taken over
-	released   // and the table has yet to say so
+	released   // no longer served, though the table still names this worker
 )
 
 // Keeper holds one worker's lease.
@@ -142,7 +142,7 @@ func (k *Keeper) Leave() {
 func read(ctx context.Context, get func(context.Context, string) ([]byte, store.Sequence, error)) (t table, at store.Sequence, err error) {
 	data, at, err := get(ctx, tableKey)
 	if data != nil && json.Unmarshal(data, &t) != nil {
-		t = table{} // Junk is overwritten. The fence keeps the lobbies whole meanwhile.
+		t = table{} // A table that cannot be read is overwritten. Meanwhile the fence keeps the lobbies whole.
 	}
 	return t, at, err
 }
@@ -206,7 +206,8 @@ func (k *Keeper) expired(current table) (workers []Worker) {
 		if !known || seen.beat != beat {
 			seen = sighting{beat: beat, since: now}
 		}
-		if watched[worker] = seen; worker != k.self && now.Sub(seen.since) >= length {
+		watched[worker] = seen
+		if worker != k.self && now.Sub(seen.since) >= length {
 			workers = append(workers, worker)
 		}
 	}

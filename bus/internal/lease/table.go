@@ -51,7 +51,8 @@ func (t table) next(c change) table {
 		if _, alive := t.Beats[owner]; alive {
 			continue
 		}
-		if t.Owners[bucket] = ""; len(workers) > 0 {
+		t.Owners[bucket] = ""
+		if len(workers) > 0 {
 			lightest := slices.MinFunc(workers, func(a, b Worker) int { return loads[a] - loads[b] })
 			t.Owners[bucket] = lightest
 			loads[lightest]++

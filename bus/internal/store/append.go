@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// After either of these nothing was stored. After any other error the outcome is unknown.
+// A write that fails with one of these errors stored nothing. After any other error the outcome is unknown.
 var (
 	ErrConflict = errors.New("someone else wrote first")
 	ErrFull     = errors.New("the store is full")
@@ -26,8 +26,8 @@ const (
 	storedOverhead = 150
 )
 
-// Append stores a lobby's next record, if the lobby's last is still at the expected sequence. That check is the
-// only fence: nothing else has to be right for the log to stay whole. ctx ends the wait, not the write.
+// Append stores a lobby's next record, if its last record is still at the expected sequence. That check is the
+// fence, which alone keeps the log whole. When ctx ends, Append stops waiting, but the record may still be stored.
 func (s *Stream) Append(ctx context.Context, entry Entry, expected Sequence) (Sequence, error) {
 	msg := s.message(entry)
 	msg.Header[jetstream.ExpectedLastSubjSeqHeader] = []string{strconv.FormatUint(uint64(expected), 10)}
@@ -38,12 +38,13 @@ func (s *Stream) Append(ctx context.Context, entry Entry, expected Sequence) (Se
 	} else {
 		at, err = s.appendInGroup(ctx, msg)
 	}
-	if err = explain("appending to "+s.name, err); err != nil {
-		if errors.Is(err, ErrFull) {
-			s.full.Store(true)
-		} else {
-			s.Doubt() // The lobby is about to be read again, for a record that this process has not seen.
-		}
+	err = explain("appending to "+s.name, err)
+	if errors.Is(err, ErrFull) {
+		s.full.Store(true)
+		return 0, err
+	}
+	if err != nil {
+		s.Doubt() // The caller reads the lobby again, to find a record that this process has not seen.
 		return 0, err
 	}
 	s.replicas.saw(at)
@@ -91,29 +92,23 @@ func acknowledged(reply *nats.Msg, err error) (Sequence, error) {
 func (s *Store) Import(ctx context.Context, entries []Entry) error {
 	acks := make([]jetstream.PubAckFuture, len(entries))
 	for i, entry := range entries {
-		var err error
-		if acks[i], err = s.js.PublishMsgAsync(s.streams[0].message(entry), jetstream.WithRetryAttempts(0)); err != nil {
+		ack, err := s.js.PublishMsgAsync(s.streams[0].message(entry), jetstream.WithRetryAttempts(0))
+		if err != nil {
 			return explain("storing a record", err)
 		}
+		acks[i] = ack
 	}
 	for _, ack := range acks {
-		if _, err := await(ack); err != nil {
+		select {
+		case <-ack.Ok():
+		case err := <-ack.Err():
 			return explain("storing a record", err)
 		}
 	}
 	return ctx.Err()
 }
 
-func await(future jetstream.PubAckFuture) (Sequence, error) {
-	select {
-	case ack := <-future.Ok():
-		return Sequence(ack.Sequence), nil
-	case err := <-future.Err():
-		return 0, err
-	}
-}
-
-// explain turns JetStream's verdicts on a write into ours.
+// explain turns JetStream's refusal of a write into [ErrConflict] or [ErrFull], and wraps any other error.
 func explain(doing string, err error) error {
 	switch code := codeOf(err); {
 	case err == nil:

@@ -11,12 +11,12 @@ import (
 	"github.com/synadia-io/orbit.go/jetstreamext"
 )
 
-// A server with one replica fsyncs each message, but an atomic batch only a few times in all. So the records
-// that arrive while a write is under way go together in the next. A lone one never waits for company.
+// Group commit. A server with one replica fsyncs once for each message, but only a few times for an atomic batch.
+// So the records that arrive during one write are stored together in the next. A single record never waits.
 const (
 	// minBatch is about where a batch's fixed cost equals that of syncing each record.
 	minBatch = 16
-	// ampleBatch is about where that cost no longer matters.
+	// ampleBatch is about where a batch's fixed cost no longer matters.
 	ampleBatch    = 192
 	longestGather = 4 * time.Millisecond
 	maxBatch      = 1000 // the engine's limit
@@ -69,11 +69,12 @@ func (s *Stream) commitGroups(ctx context.Context) {
 	}
 }
 
-// gather adds the writes that are waiting. If the last round had enough of them for a batch, it gives that many
-// a moment to arrive: two half batches take nearly twice as long as a whole one.
+// gather adds the waiting writes to a group. If the last group was large enough for a batch, gather waits a moment
+// for about as many, because two half batches take nearly twice as long as a whole one.
 func (s *Stream) gather(group []*write, expected int, patience time.Duration) []*write {
 	var timeUp <-chan time.Time
-	if expected = min(expected*9/10, ampleBatch); expected >= minBatch {
+	expected = min(expected*9/10, ampleBatch)
+	if expected >= minBatch {
 		timeUp = time.After(min(patience, longestGather))
 	}
 	for size := 0; len(group) < maxBatch && size < maxBatchBytes; {
@@ -90,7 +91,7 @@ func (s *Stream) gather(group []*write, expected int, patience time.Duration) []
 	return group
 }
 
-// commit gives each write its own verdict. One stale expectation refuses a whole batch, so a refused batch is
+// commit gives each write its own result. One stale expectation refuses a whole batch, so a refused batch is
 // halved until the write at fault stands alone.
 func (s *Stream) commit(group []*write) {
 	if len(group) < minBatch {

@@ -40,18 +40,18 @@ func (s *Stream) noteOwn(at Sequence) {
 // Position returns the sequence up to which every record is this process's own or has been reported.
 func (f *Follower) Position() Sequence { return Sequence(f.position.Load()) }
 
-// Run reports records until ctx ends. One of this process's own is reported if its append has yet to return.
+// Run reports records until ctx ends. It also reports a record of this process whose append has not yet returned.
 func (f *Follower) Run(ctx context.Context, period time.Duration, notice func(lobby string, at Sequence)) {
-	var settled Sequence // our newest append as of the last round
+	var newestOwn Sequence // this process's newest append, as of the last round
 	for Pause(ctx, period) {
 		before := f.Position()
 		f.skipOwn()
-		// While our own appends carry the position forward there is nothing else to find.
-		if now := f.Position(); now == before || now < settled {
+		// While this process's own appends move the position forward, nobody else has written.
+		if now := f.Position(); now == before || now < newestOwn {
 			f.read(ctx, notice)
 		}
 		if len(f.own) > 0 {
-			settled = f.own[len(f.own)-1]
+			newestOwn = f.own[len(f.own)-1]
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// KV is a key-value bucket whose reads can be trusted. JetStream's own Get may come from a follower that is behind.
+// KV is one of JetStream's key-value stores. It has its own reads, because JetStream's may come from a replica that is behind.
 type KV struct {
 	store    *Store
 	kv       jetstream.KeyValue
@@ -34,7 +34,7 @@ func (s *Store) openKV(ctx context.Context, part string, replicas int, lifetime 
 		status, err = kv.Status(ctx)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("opening the bucket %s with %d replicas: %w", s.name(part), replicas, err)
+		return nil, fmt.Errorf("opening the key-value store %s with %d replicas: %w", s.name(part), replicas, err)
 	}
 	k := &KV{store: s, kv: kv, stream: "KV_" + kv.Bucket(), prefix: "$KV." + kv.Bucket() + ".", copies: status.Config().Replicas}
 	if k.copies > 1 {
@@ -83,16 +83,17 @@ func (k *KV) Next(ctx context.Context, prefix string, after Sequence) (key strin
 	return msg.Subject[len(k.prefix):], msg.Data, msg.Sequence, nil
 }
 
-// walk makes sure that no key was hidden from [KV.Next], by looking at each one up to a new mark.
+// walk looks at every key up to a new mark, in case a replaced leader hid one from [KV.Next].
 func (k *KV) walk(ctx context.Context, prefix string, after Sequence) (*storedMessage, error) {
 	k.replicas.doubt()
-	end, err := k.replicas.settle(ctx)
+	end, err := k.replicas.confirm(ctx)
 	if errors.Is(err, ErrFull) {
 		return nil, nil
 	}
 	for err == nil && after < end {
 		var msg *storedMessage
-		if msg, err = k.store.awaitNext(ctx, k.stream, k.prefix+">", after); err != nil || strings.HasPrefix(msg.Subject, prefix) {
+		msg, err = k.store.awaitNext(ctx, k.stream, k.prefix+">", after)
+		if err != nil || strings.HasPrefix(msg.Subject, prefix) {
 			return msg, err
 		}
 		after = msg.Sequence

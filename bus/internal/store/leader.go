@@ -32,8 +32,8 @@ func (m *storedMessage) entry() Entry {
 	return newEntry(m.Subject, m.Sequence, m.Time, header, m.Data)
 }
 
-// askLeader returns nil if there is no such message. The client library would use a direct get for this.
-// A leader that has been replaced answers too, so neither nil nor a last message is certain: see [replicas].
+// askLeader returns a message from the stream's leader, or nil if there is none. The client library would ask any
+// replica. A leader that has been replaced answers too, so the answer may be out of date: see [replicas].
 func (s *Store) askLeader(ctx context.Context, stream string, query messageQuery) (*storedMessage, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -55,12 +55,12 @@ func (s *Store) askLeader(ctx context.Context, stream string, query messageQuery
 }
 
 // awaitNext returns a subject's next message after a sequence, for a caller who knows that there is one.
-func (s *Store) awaitNext(ctx context.Context, stream, subject string, after Sequence) (next *storedMessage, err error) {
-	err = whileBehind(ctx, func(ctx context.Context) (err error) {
-		if next, err = s.askLeader(ctx, stream, messageQuery{From: after + 1, Next: subject}); err == nil && next == nil {
-			return fmt.Errorf("reading %s: %w", stream, errBehind)
+func (s *Store) awaitNext(ctx context.Context, stream, subject string, after Sequence) (*storedMessage, error) {
+	return whileBehind(ctx, func(ctx context.Context) (*storedMessage, error) {
+		next, err := s.askLeader(ctx, stream, messageQuery{From: after + 1, Next: subject})
+		if err == nil && next == nil {
+			err = errBehind
 		}
-		return err
+		return next, err
 	})
-	return next, err
 }

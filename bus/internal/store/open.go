@@ -83,10 +83,11 @@ func (s *Store) open(ctx context.Context, cfg Config) (err error) {
 			return fmt.Errorf("finding the store of the namespace %s: %w", s.namespace, err)
 		}
 	}
-	if s.Meta, err = s.openKV(ctx, "meta", cmp.Or(cfg.Replicas, replicas), 0); err != nil {
+	s.Meta, err = s.openKV(ctx, "meta", cmp.Or(cfg.Replicas, replicas), 0)
+	if err != nil {
 		return err
 	}
-	found, err := s.settleFormat(ctx, wanted)
+	found, err := s.loadFormat(ctx, wanted)
 	if err != nil {
 		return err
 	}
@@ -94,10 +95,12 @@ func (s *Store) open(ctx context.Context, cfg Config) (err error) {
 		return Permanent{fmt.Errorf("the store has %d replicas, not %d: back it up and restore it to change that", s.Meta.copies, cfg.Replicas)}
 	}
 	replicas = s.Meta.copies
-	if s.Leases, err = s.openKV(ctx, "leases", replicas, 0); err != nil {
+	s.Leases, err = s.openKV(ctx, "leases", replicas, 0)
+	if err != nil {
 		return err
 	}
-	if s.Claims, err = s.openKV(ctx, "claims", replicas, min(claimLifetime, cfg.Retention)); err != nil {
+	s.Claims, err = s.openKV(ctx, "claims", replicas, min(claimLifetime, cfg.Retention))
+	if err != nil {
 		return err
 	}
 	for index := range found.Streams {
@@ -110,7 +113,8 @@ func (s *Store) open(ctx context.Context, cfg Config) (err error) {
 	return nil
 }
 
-func (s *Store) settleFormat(ctx context.Context, wanted format) (format, error) {
+// loadFormat returns the store's format. A new store is given the wanted one.
+func (s *Store) loadFormat(ctx context.Context, wanted format) (format, error) {
 	stored, _, err := s.Meta.Peek(ctx, formatKey)
 	if err == nil && stored == nil {
 		_, err = s.Meta.Swap(ctx, formatKey, jsonout.Value(nil, wanted), 0)

@@ -79,8 +79,8 @@ func newEntry(subject string, at Sequence, stored time.Time, header nats.Header,
 	return Entry{Lobby: lobby, Sequence: at, Stored: stored, Data: data, Secret: header.Get(secretHeader)}
 }
 
-// Bodies returns about so many bytes of the records that come straight after a sequence, with none missing
-// between them, or nil if it cannot. It spares the server their headers, which cost more than the records do.
+// Bodies returns about size bytes of the records that come straight after a sequence, or nil if any is missing
+// between them. It is quicker than a scan, because it asks for no headers, which cost more than the records do.
 func (s *Stream) Bodies(ctx context.Context, after Sequence, size int) (bodies [][]byte) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

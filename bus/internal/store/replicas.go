@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/natsext"
@@ -15,23 +17,23 @@ import (
 	"github.com/muster/muster/internal/jsonout"
 )
 
-// replicas reads a replicated stream without taking any one server's word. A follower can be behind, and so can a
-// leader: one that was frozen or cut off answers for a while after another has been elected. Only a write needs a
-// majority. So an answer counts if its server has reached the floor, the newest sequence known to be stored, and
-// when others may have written, a mark is written to learn what that is.
+// replicas reads a replicated stream without trusting any one server. A follower can be behind, and so can a leader:
+// one that was frozen or cut off still answers for a while after another has been elected. Only a write needs a
+// majority. So an answer counts only if its server has reached the floor, the newest sequence known to be stored.
+// When another process may have written, the floor is in doubt, and writing a mark confirms it.
 type replicas struct {
 	store       *Store
 	stream      string
 	markSubject string
 
-	floor   atomic.Uint64
-	doubts  atomic.Uint64
-	settled atomic.Uint64 // the doubts that a mark has answered
-	marking chan struct{} // held while a mark is written
+	floor    atomic.Uint64
+	doubts   atomic.Uint64 // how often the floor has been doubted
+	answered atomic.Uint64 // how many of those doubts came before the last mark
+	marking  chan struct{} // held while a mark is written
 }
 
 const (
-	// firstAttempt is short because a direct get goes to any replica, a frozen one too. Each next waits twice as long.
+	// firstAttempt is short because a direct get may go to a frozen replica. Each later attempt waits twice as long.
 	firstAttempt = 100 * time.Millisecond
 	longestPause = 50 * time.Millisecond
 	upToHeader   = "Nats-UpTo-Sequence"
@@ -45,7 +47,7 @@ func newReplicas(s *Store, stream, markSubject string) *replicas {
 	return r
 }
 
-// saw raises the floor. Like doubt, it does nothing for a stream with one replica, whose r is nil.
+// saw raises the floor. A stream with one replica has a nil r, and then saw and doubt do nothing.
 func (r *replicas) saw(at Sequence) {
 	for r != nil {
 		if old := r.floor.Load(); uint64(at) <= old || r.floor.CompareAndSwap(old, uint64(at)) {
@@ -54,23 +56,23 @@ func (r *replicas) saw(at Sequence) {
 	}
 }
 
-// doubt makes the next read take in all that has been acknowledged so far, to anyone.
+// doubt makes the next read include every write that has been acknowledged so far, to any process.
 func (r *replicas) doubt() {
 	if r != nil {
 		r.doubts.Add(1)
 	}
 }
 
-// settle returns the floor, after a mark if it is in doubt. Readers that wait together share a mark. A full stream
-// takes none: that is [ErrFull], and the leader's word then has to do, since the stream must still be read.
-func (r *replicas) settle(ctx context.Context) (Sequence, error) {
+// confirm returns the floor, and first writes a mark if the floor is in doubt. Readers that wait together share one
+// mark. If the stream has no room for a mark, confirm fails with [ErrFull], and the caller trusts the leader instead.
+func (r *replicas) confirm(ctx context.Context) (Sequence, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	for needed := r.doubts.Load(); r.settled.Load() < needed; {
+	for needed := r.doubts.Load(); r.answered.Load() < needed; {
 		var err error
 		select {
 		case r.marking <- struct{}{}:
-			if r.settled.Load() < needed {
+			if r.answered.Load() < needed {
 				err = r.mark(ctx)
 			}
 			<-r.marking
@@ -94,13 +96,13 @@ func (r *replicas) mark(ctx context.Context) error {
 	if !r.floor.CompareAndSwap(old, uint64(at)) {
 		r.saw(at)
 	}
-	r.settled.Store(answered)
+	r.answered.Store(answered)
 	return nil
 }
 
 // last returns a literal subject's last message, or nil if it has none.
 func (r *replicas) last(ctx context.Context, subject string) (found *storedMessage, err error) {
-	floor, err := r.settle(ctx)
+	floor, err := r.confirm(ctx)
 	if err == nil {
 		found, err = r.lastFrom(ctx, subject, floor)
 	}
@@ -111,24 +113,21 @@ func (r *replicas) last(ctx context.Context, subject string) (found *storedMessa
 }
 
 // lastFrom asks until a replica that has reached the floor answers.
-func (r *replicas) lastFrom(ctx context.Context, subject string, floor Sequence) (found *storedMessage, err error) {
+func (r *replicas) lastFrom(ctx context.Context, subject string, floor Sequence) (*storedMessage, error) {
 	wait, remarked := firstAttempt, false
-	err = whileBehind(ctx, func(ctx context.Context) (err error) {
-		var reached Sequence
-		found, reached, err = r.askAny(ctx, subject, wait)
+	found, err := whileBehind(ctx, func(ctx context.Context) (*storedMessage, error) {
+		found, reached, err := r.askAny(ctx, subject, wait)
 		switch {
 		case errors.Is(err, nats.ErrTimeout):
-			wait *= 2
+			wait, err = 2*wait, nil
 		case err != nil || reached >= floor:
-			return err
+			return found, err
 		case reached == 0 && !remarked: // The last mark may have aged out.
 			r.doubt()
-			if floor, err = r.settle(ctx); err != nil {
-				return err
-			}
+			floor, err = r.confirm(ctx)
 			remarked = true
 		}
-		return errBehind
+		return nil, cmp.Or(err, errBehind)
 	})
 	if err != nil {
 		r.doubt() // In case it is the floor that is wrong.
@@ -138,7 +137,7 @@ func (r *replicas) lastFrom(ctx context.Context, subject string, floor Sequence)
 }
 
 // askAny returns a subject's last message from some replica, and the sequence which that replica has reached. The
-// engine gives the latter only with a message, so the last mark is asked for too. Without either it is 0.
+// engine reports that sequence only along with a message, so askAny also asks for the last mark. With neither it is 0.
 func (r *replicas) askAny(ctx context.Context, subject string, wait time.Duration) (found *storedMessage, reached Sequence, err error) {
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
@@ -157,7 +156,8 @@ func (r *replicas) askAny(ctx context.Context, subject string, wait time.Duratio
 		case msg.Header.Get(jetstream.SequenceHeader) == "": // The end, or a status.
 			return found, sequenceIn(msg, upToHeader), nil
 		}
-		if previous = sequenceIn(msg, jetstream.SequenceHeader); msg.Header.Get(jetstream.SubjectHeader) == subject {
+		previous = sequenceIn(msg, jetstream.SequenceHeader)
+		if msg.Header.Get(jetstream.SubjectHeader) == subject {
 			found = &storedMessage{Subject: subject, Sequence: previous, Data: msg.Data}
 		}
 	}
@@ -169,13 +169,15 @@ func sequenceIn(msg *nats.Msg, header string) Sequence {
 	return Sequence(n)
 }
 
-// whileBehind tries again, for as long as one request may take, after each [errBehind].
-func whileBehind(ctx context.Context, try func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+// whileBehind calls try again after each [errBehind], for as long as one request may take.
+func whileBehind[T any](ctx context.Context, try func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, requestTimeout, errBehind)
 	defer cancel()
-	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
-		if err := try(ctx); !errors.Is(err, errBehind) || !Pause(ctx, pause) {
-			return err
+	return backoff.Retry(ctx, func() (T, error) {
+		result, err := try(ctx)
+		if errors.Is(err, errBehind) {
+			return result, err
 		}
-	}
+		return result, backoff.Permanent(err)
+	}, backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: time.Millisecond, Multiplier: 2, MaxInterval: longestPause}))
 }

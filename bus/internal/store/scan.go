@@ -3,12 +3,11 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 )
 
-// Scan hands visit the entries after a sequence, of one lobby or with "" of all and the marks too, until it returns
-// false or there are no more. On a cluster it may leave out only what another process has just stored, since the
-// last [Stream.Doubt].
+// Scan calls visit with each of a lobby's entries after a sequence, until visit returns false or there are no more.
+// With the lobby "" it visits every entry, marks too. On a cluster it can miss only what another process has stored
+// since the last [Stream.Doubt].
 func (s *Stream) Scan(ctx context.Context, lobby string, after Sequence, visit func(Entry) bool) error {
 	var end Sequence // not known until a replica has said that it has no more
 	for {
@@ -20,12 +19,14 @@ func (s *Stream) Scan(ctx context.Context, lobby string, after Sequence, visit f
 			return err
 		}
 		for _, entry := range page {
-			if after = entry.Sequence; !visit(entry) {
+			after = entry.Sequence
+			if !visit(entry) {
 				return nil
 			}
 		}
 		if !more && end == 0 && s.replicas != nil {
-			if end, err = s.endOf(ctx, lobby); err != nil {
+			end, err = s.endOf(ctx, lobby)
+			if err != nil {
 				return err
 			}
 		}
@@ -48,23 +49,23 @@ func (s *Stream) endOf(ctx context.Context, lobby string) (Sequence, error) {
 	return last.Sequence, nil
 }
 
-func (s *Stream) endOfAll(ctx context.Context) (end Sequence, err error) {
-	floor, err := s.replicas.settle(ctx)
+func (s *Stream) endOfAll(ctx context.Context) (Sequence, error) {
+	floor, err := s.replicas.confirm(ctx)
 	if err != nil && !errors.Is(err, ErrFull) {
 		return 0, err
 	}
-	err = whileBehind(ctx, func(ctx context.Context) error {
-		switch info, err := s.refresh(ctx); {
+	return whileBehind(ctx, func(ctx context.Context) (Sequence, error) {
+		info, err := s.refresh(ctx)
+		switch {
 		case err != nil:
-			return err
+			return 0, err
 		case Sequence(info.State.LastSeq) < floor:
-			return fmt.Errorf("reading %s: %w", s.name, errBehind)
-		case info.State.Msgs > 0:
-			end = Sequence(info.State.LastSeq)
+			return 0, errBehind
+		case info.State.Msgs == 0:
+			return 0, nil
 		}
-		return nil
+		return Sequence(info.State.LastSeq), nil
 	})
-	return end, err
 }
 
 // nextFromLeader returns an entry that is known to be stored, and that a follower does not have yet.

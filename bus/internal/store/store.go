@@ -1,4 +1,4 @@
-// Package store keeps a namespace's data in JetStream: the lobbies' log, and key-value buckets beside it.
+// Package store keeps a namespace's data in JetStream: the lobbies' log, and the key-value stores beside it.
 package store
 
 import (
@@ -26,7 +26,7 @@ type Config struct {
 	Namespace wire.Namespace
 	// Replicas, if 0, is what the store has or, for a new one, three on a cluster.
 	Replicas int
-	// Retention is that of a new store. See [Store.SetLimits].
+	// Retention is how long a new store keeps records. [Store.SetLimits] changes it for an existing one.
 	Retention time.Duration
 	// Synced says that the server fsyncs each write, so that group commit pays.
 	Synced bool
@@ -36,8 +36,9 @@ type Config struct {
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
-	// Meta holds the format, checkpoints and catalogs; Leases, who owns each bucket; Claims, what expires in a day.
-	Meta, Leases, Claims *KV
+	Meta   *KV // the format, checkpoints and catalogs
+	Leases *KV // the owner of each bucket
+	Claims *KV // keys that expire within a day
 
 	namespace wire.Namespace
 	nc        *nats.Conn
@@ -102,7 +103,7 @@ func (s *Store) SetLimits(ctx context.Context, retention time.Duration, maxBytes
 	return nil
 }
 
-// Permanent marks an error that waiting for the cluster does not mend.
+// Permanent marks an error that will not pass, however long the caller waits for the cluster.
 type Permanent struct{ Err error }
 
 func (p Permanent) Error() string { return p.Err.Error() }

@@ -24,13 +24,13 @@ type Stream struct {
 	full atomic.Bool  // an append found no room, and none has been made since
 
 	ackedMu sync.Mutex
-	acked   []Sequence // our own appends, for the follower to skip; nil while nothing follows
+	acked   []Sequence // this process's appends, which the follower skips; nil if there is no follower
 }
 
 const (
 	usagePeriod = time.Second
-	// crowdedShare is how full a stream is when it stops taking new lobbies, so that running ones can finish.
-	crowdedShare = 0.8
+	// nearlyFullShare is how full a stream is when it stops taking new lobbies, so that running ones can finish.
+	nearlyFullShare = 0.8
 )
 
 // Usage returns about how many bytes the stream holds, and its limit, which is 0 if it has none.
@@ -38,10 +38,13 @@ func (s *Stream) Usage() (used, limit int64) {
 	return s.used.Load(), max(s.info.Load().Config.MaxBytes, 0)
 }
 
-// Crowded reports whether new lobbies are to be refused.
-func (s *Stream) Crowded() bool {
+// Crowded is the old name of [Stream.NearlyFull].
+func (s *Stream) Crowded() bool { return s.NearlyFull() }
+
+// NearlyFull reports whether new lobbies are to be refused.
+func (s *Stream) NearlyFull() bool {
 	used, limit := s.Usage()
-	return limit > 0 && float64(used) >= crowdedShare*float64(limit)
+	return limit > 0 && float64(used) >= nearlyFullShare*float64(limit)
 }
 
 // Retention returns how long the stream keeps a record.
@@ -50,7 +53,7 @@ func (s *Stream) Retention() time.Duration { return s.info.Load().Config.MaxAge 
 // Count returns about how many records and marks the stream holds.
 func (s *Stream) Count() uint64 { return s.info.Load().State.Msgs }
 
-// Last returns the newest sequence, as a server that believes it leads the stream has it.
+// Last returns the newest sequence that the stream's leader has. Just after an election it may be out of date.
 func (s *Stream) Last(ctx context.Context) (Sequence, error) {
 	info, err := s.refresh(ctx)
 	if err != nil {
@@ -59,18 +62,19 @@ func (s *Stream) Last(ctx context.Context) (Sequence, error) {
 	return Sequence(info.State.LastSeq), nil
 }
 
-// End is [Stream.Last] for a caller who must miss nothing that has been acknowledged. It may write a mark.
+// End returns the newest sequence, and misses no append that has been acknowledged. On a cluster it writes a mark.
 func (s *Stream) End(ctx context.Context) (Sequence, error) {
 	if s.replicas != nil {
 		s.replicas.doubt()
-		if end, err := s.replicas.settle(ctx); !errors.Is(err, ErrFull) {
+		end, err := s.replicas.confirm(ctx)
+		if !errors.Is(err, ErrFull) {
 			return end, err
 		}
 	}
 	return s.Last(ctx)
 }
 
-// Doubt says that another process may have written the lobbies that are read from now on.
+// Doubt says that another process may have written to the stream, so that the next read finds its end again.
 func (s *Stream) Doubt() { s.replicas.doubt() }
 
 // Purge removes every record.
@@ -87,7 +91,7 @@ func (s *Stream) refresh(ctx context.Context) (*jetstream.StreamInfo, error) {
 	defer cancel()
 	handle, err := s.store.js.Stream(ctx, s.name)
 	if err != nil {
-		return nil, fmt.Errorf("asking after the stream %s: %w", s.name, err)
+		return nil, fmt.Errorf("reading the state of the stream %s: %w", s.name, err)
 	}
 	info := handle.CachedInfo()
 	if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
