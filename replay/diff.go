@@ -33,7 +33,7 @@ func (p *Playback) Snapshot() Snapshot {
 	}
 	s := Snapshot{viewers: v.Viewers(), counts: v.Analytics().Counts}
 	for i, name := range sharedViews {
-		s.shared[i], _ = v.AppendJSON(nil, name, projections.Options{}, v.At()) // Only a name or a player can be refused.
+		s.shared[i], _ = v.AppendJSON(nil, name, projections.Options{}, v.At()) // It fails only for an unknown view or player.
 	}
 	if p.queues == nil {
 		p.queues = make(map[domain.PlayerID]projections.Notifications, len(s.viewers))
@@ -94,7 +94,7 @@ type queueField struct {
 	before, after any
 }
 
-// queueFields spares encoding what is the same, since a lobby has as many entries as viewers times players.
+// queueFields returns only the fields that differ. Encoding the others would cost viewers times players for each record.
 func queueFields(a, b projections.Notifications) []queueField {
 	var fields []queueField
 	if !same(a.ReadyFor, b.ReadyFor) {
@@ -109,7 +109,7 @@ func queueFields(a, b projections.Notifications) []queueField {
 	return fields
 }
 
-// same is quick for a list that two snapshots share.
+// same reports whether two lists are equal, without reading them if they share their memory.
 func same[T comparable](a, b []T) bool {
 	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
@@ -129,13 +129,7 @@ func releasedOnlyIn(one, other projections.Notifications) map[domain.PlayerID]ma
 }
 
 // Field writes the path with dots, and quotes a key that would not read as one.
-func (c Change) Field() string {
-	keys := make([]string, len(c.Path))
-	for i, key := range c.Path {
-		keys[i] = words.Word(key)
-	}
-	return strings.Join(keys, ".")
-}
+func (c Change) Field() string { return words.Path(c.Path) }
 
 // Summary says briefly how the value changed: "0 → 1", "+ {id: bo}", "- {id: bo}", or for a list "-ana +bo".
 func (c Change) Summary() string {

@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -100,6 +101,45 @@ func TestVerifyAllowsRewordedMessagesAndOtherTimeZones(t *testing.T) {
 	reworded = strings.ReplaceAll(reworded, "T19:30:35.95Z", "T20:30:35.95+01:00")
 	if d := firstDifference(t, readAll(t, reworded)); d != nil {
 		t.Error(d.Reason)
+	}
+}
+
+func TestAFieldThatAnOlderRecordLacksIsNoDifference(t *testing.T) {
+	clean := fixture(t, "histories/arena-match.jsonl")
+	for depth, pattern := range map[string]string{
+		"an event's field":         `"from":-?\d+,|,"from":-?\d+`,
+		"a setting":                `"max_spectators":\d+,`,
+		"a field of a list's item": `"bot":false,"team":1,`,
+	} {
+		older := regexp.MustCompile(pattern).ReplaceAllString(clean, "")
+		if older == clean {
+			t.Fatalf("the history does not have %s", pattern)
+		}
+		history := readAll(t, older)
+		if d := firstDifference(t, history); d != nil && d.Reason != reasonOf(firstDifference(t, readAll(t, clean))) {
+			t.Errorf("without %s: revision %d: %s", depth, d.Revision, d.Reason)
+		}
+	}
+}
+
+func reasonOf(d *replay.Difference) string {
+	if d == nil {
+		return ""
+	}
+	return d.Reason
+}
+
+func TestAMissingKeyOrOptionalFieldOfThePresentRulesIsADifference(t *testing.T) {
+	export := newRecorder(t, "a", nil).play(`{"type":"create"}`, `{"type":"join","player":"ana","headless":true}`,
+		`{"type":"set_attributes","attributes":{"mode":"duel"}}`).export.String()
+	for removed, want := range map[string]string{
+		`,"headless":true`: "event 1, player_joined, has headless true, not absent",
+		`"mode":"duel"`:    "event 1, attributes_changed, has attributes.mode duel, not absent",
+	} {
+		at := strings.LastIndex(export, removed)
+		if got := reasonOf(firstDifference(t, readAll(t, export[:at]+export[at+len(removed):]))); got != want {
+			t.Errorf("without %s: %q", removed, got)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/replay/internal/compare"
 	"github.com/muster/muster/replay/internal/retell"
 	"github.com/muster/muster/replay/internal/story"
 )
@@ -45,7 +46,7 @@ func WhatIf(history []Entry, settings map[string]any) (Alternative, error) {
 		}
 		revisions = append(revisions, domain.Revision(len(alt.History)))
 	}
-	// A tick fires one timer of its instant and leaves the others to the next record, which the last one lacks.
+	// Replaying a tick fires one timer, and the next record fires the others of that instant. This step does so for the last record.
 	end := &domain.Record{At: history[len(history)-1].Record.At}
 	if err := alt.add(run.step(end, nil).Records, nil); err != nil {
 		return alt, err
@@ -82,7 +83,8 @@ func (alt *Alternative) send(run *rerun, e Entry, settings map[string]any, revis
 	} else if len(alt.History) == 0 {
 		return fmt.Errorf("the lobby could not have been created: %w", answer)
 	}
-	if alt.Commands++; codeOf(answer) != codeOf(e.Record.Error) {
+	alt.Commands++
+	if codeOf(answer) != codeOf(e.Record.Error) {
 		alt.Changed++
 	}
 	return alt.add(out.Records, e.Catalog)
@@ -112,7 +114,7 @@ func firstDifference(recorded, decided []Entry) *Difference {
 		if i == len(decided) {
 			return newDifference(scene, e.Record, nil, "nothing happens here")
 		}
-		if reason := disagreement(withoutSettings(e.Record), withoutSettings(decided[i].Record)); reason != "" {
+		if reason := compare.Records(withoutSettings(e.Record), e.JSON, withoutSettings(decided[i].Record)); reason != "" {
 			return newDifference(scene, e.Record, decided[i].Record, reason)
 		}
 		for _, event := range e.Record.Events {

@@ -2,6 +2,7 @@
 package words
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -87,8 +88,17 @@ func Word[S ~string](text S) string {
 	return strconv.Quote(string(text))
 }
 
-// Value writes JSON for reading, without needless quotes, and cuts it short if it is long.
-func Value(value jsontext.Value) string { return shorten(render(value)) }
+// Path joins keys with dots, and quotes a key that would not read as one word.
+func Path(keys []string) string {
+	quoted := make([]string, len(keys))
+	for i, key := range keys {
+		quoted[i] = Word(key)
+	}
+	return strings.Join(quoted, ".")
+}
+
+// Value writes JSON for reading, without needless quotes, and cuts it short if it is long. Nil is "absent".
+func Value(value jsontext.Value) string { return cmp.Or(shorten(render(value)), "absent") }
 
 // Brief is [Value] without those members of an object that are false or empty.
 func Brief(value jsontext.Value) string {
