@@ -55,7 +55,8 @@ func Read(r io.Reader) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		empty := true
 		for entry, err := range Decode(pagesOf(r)) {
-			if empty = false; !yield(entry, err) {
+			empty = false
+			if !yield(entry, err) {
 				return
 			}
 		}
@@ -81,8 +82,9 @@ func pagesOf(r io.Reader) iter.Seq2[[][]byte, error] {
 				page, size = nil, 0
 			}
 		}
+		wanted := yield(page, nil)
 		switch err := lines.Err(); {
-		case !yield(page, nil) || err == nil:
+		case !wanted || err == nil:
 		case errors.Is(err, bufio.ErrTooLong):
 			yield(nil, fmt.Errorf("line %d: it is longer than the limit of %d MiB", count+1, longestLine>>20))
 		default:
@@ -91,7 +93,8 @@ func pagesOf(r io.Reader) iter.Seq2[[][]byte, error] {
 	}
 }
 
-// linesOnce is [bufio.ScanLines] without its search from the start of a long line after each short read.
+// linesOnce splits as [bufio.ScanLines] does, but searches each byte once. ScanLines searches a line from its start
+// after every read, which takes quadratic time for a line that holds a large catalog.
 func linesOnce() bufio.SplitFunc {
 	searched := 0
 	return func(data []byte, atEOF bool) (int, []byte, error) {
@@ -104,8 +107,8 @@ func linesOnce() bufio.SplitFunc {
 	}
 }
 
-// Decode is [Read] for records that come in pages, as from a service. Each counts as a line, and their memory is
-// kept. A few pages are read ahead, and decoded while the caller works on the present one.
+// Decode is [Read] for records that come in pages, as from a service. Each record counts as a line. Entries keep
+// the pages' memory. A few pages are read ahead, and decoded while the caller works on the present one.
 func Decode(pages iter.Seq2[[][]byte, error]) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		var ahead []chan []decodedLine
@@ -118,7 +121,8 @@ func Decode(pages iter.Seq2[[][]byte, error]) iter.Seq2[Entry, error] {
 		deliver := func(leave int) bool {
 			for len(ahead) > leave {
 				lines := <-ahead[0]
-				if ahead = ahead[1:]; !order.deliver(lines, yield) {
+				ahead = ahead[1:]
+				if !order.deliver(lines, yield) {
 					return false
 				}
 			}
@@ -127,12 +131,15 @@ func Decode(pages iter.Seq2[[][]byte, error]) iter.Seq2[Entry, error] {
 		count, depth := 0, min(2*runtime.GOMAXPROCS(0), 16)
 		for page, err := range pages {
 			if err != nil {
-				_ = deliver(0) && yield(Entry{}, err)
+				if deliver(0) {
+					yield(Entry{}, err)
+				}
 				return
 			}
 			decoding := make(chan []decodedLine, 1)
 			go func(first int) { decoding <- decodePage(page, first) }(count + 1)
-			if ahead, count = append(ahead, decoding), count+len(page); !deliver(depth) {
+			ahead, count = append(ahead, decoding), count+len(page)
+			if !deliver(depth) {
 				return
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"reflect"
 	"regexp"
-	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -16,11 +15,10 @@ import (
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
-	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/replay/internal/jsondiff"
 )
 
-// decodedLine is all that can be told of a line without the ones before it.
+// decodedLine is a line that has been decoded, but not yet checked against the lines before it.
 type decodedLine struct {
 	Entry
 	lobby domain.LobbyID
@@ -38,8 +36,8 @@ func decodePage(page [][]byte, first int) []decodedLine {
 		line := decodedLine{Entry: Entry{Record: new(domain.Record), JSON: text, Line: first + i}}
 		if err := line.Record.UnmarshalJSON(text); err != nil {
 			line.Record, line.lobby, line.err = nil, lobbyNamedIn(text), diagnose(text, err)
-		} else if line.lobby = line.Record.Lobby; line.Record.Revision == 1 {
-			line.err = line.takeCatalog()
+		} else {
+			line.lobby, line.err = line.Record.Lobby, line.takeCatalog()
 		}
 		lines = append(lines, line)
 	}
@@ -102,24 +100,20 @@ func (e *Entry) takeCatalog() error {
 	if created.Catalog == nil {
 		return nil
 	}
-	fields := jsondiff.Split(e.JSON)
-	at := slices.IndexFunc(fields, func(field jsondiff.Part) bool { return field.Key == "catalog" })
-	if at < 0 || fields[at].Value.Kind() == 'n' {
-		return nil
+	var line struct {
+		Catalog jsontext.Value `json:"catalog,omitzero"`
+		Record  jsontext.Value `json:",embed"`
 	}
-	parsed, _, err := catalog.Parse(fields[at].Value)
+	if err := json.Unmarshal(e.JSON, &line); err != nil || line.Catalog == nil || line.Catalog.Kind() == 'n' {
+		return err
+	}
+	parsed, _, err := catalog.Parse(line.Catalog)
 	if err != nil {
 		return fmt.Errorf("its catalog cannot be read: %w", err)
 	}
 	if parsed.Version() != created.Catalog.Version {
 		return fmt.Errorf("its catalog has been changed: it is version %.12s, and the lobby used %.12s", parsed.Version(), created.Catalog.Version)
 	}
-	var record []byte
-	for _, field := range slices.Delete(fields, at, at+1) {
-		record = append(append(jsonout.String(append(record, ','), field.Key), ':'), field.Value...)
-	}
-	record[0] = '{'
-	record = append(record, '}')
-	e.Catalog, e.JSON = parsed, record
+	e.Catalog, e.JSON = parsed, line.Record
 	return nil
 }

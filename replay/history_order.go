@@ -8,10 +8,10 @@ import (
 	"github.com/muster/muster/domain/catalog"
 )
 
-// rememberedClosed is how many closed lobbies are kept in mind, to tell a repeated line from a missing beginning.
+// rememberedClosed is how many closed lobbies are remembered, to tell a repeated line from a missing beginning.
 const rememberedClosed = 4096
 
-// lineOrder holds each lobby of a history to its sequence.
+// lineOrder checks that each lobby's records come in order, with none missing or repeated.
 type lineOrder struct {
 	lobbies  map[domain.LobbyID]*lobbyPosition
 	closed   []domain.LobbyID // oldest first
@@ -29,15 +29,16 @@ func newLineOrder() *lineOrder {
 
 func (o *lineOrder) deliver(lines []decodedLine, yield func(Entry, error) bool) bool {
 	for _, line := range lines {
-		if entry, wanted, err := o.place(line); wanted && !yield(entry, err) {
+		entry, wanted, err := o.accept(line)
+		if wanted && !yield(entry, err) {
 			return false
 		}
 	}
 	return true
 }
 
-// place returns the line's entry or its error, and false if its lobby has failed already.
-func (o *lineOrder) place(line decodedLine) (Entry, bool, error) {
+// accept returns the line's entry or its error, and false if its lobby has failed already.
+func (o *lineOrder) accept(line decodedLine) (Entry, bool, error) {
 	if line.lobby == "" {
 		return Entry{}, true, &LineError{Line: line.Line, Err: line.err}
 	}
@@ -90,7 +91,8 @@ func isUnknownEvent(e domain.Event) bool {
 }
 
 func (o *lineOrder) retire(id domain.LobbyID) {
-	if o.closed = append(o.closed, id); len(o.closed) > rememberedClosed {
+	o.closed = append(o.closed, id)
+	if len(o.closed) > rememberedClosed {
 		delete(o.lobbies, o.closed[0])
 		o.closed = o.closed[1:]
 	}

@@ -12,14 +12,14 @@ import (
 
 // Playback folds one lobby's records, from its first. The zero value has seen none. It is not safe for concurrent use.
 type Playback struct {
-	lobby  *domain.Lobby // only to refuse a record that is out of place
+	lobby  *domain.Lobby // checks that each record is the next one
 	views  projections.Views
 	scene  story.Scene
 	causes why.Causes
 	queues map[domain.PlayerID]projections.Notifications // of the last snapshot, until a record changes one
 }
 
-// Moment is one record with what it did. It stays good while its playback moves on.
+// Moment is one record with what it did. It stays valid after its playback has applied later records.
 type Moment struct {
 	Record *domain.Record
 	// Output is what subscribers were sent.
@@ -54,7 +54,7 @@ func (p *Playback) Apply(r *domain.Record) (Moment, error) {
 // Views returns the views as of the last record. Read them, and leave the folding to [Playback.Apply].
 func (p *Playback) Views() *projections.Views { return &p.views }
 
-// Section is one paragraph of an explanation: a statement, and the sentences that bear it out.
+// Section is one paragraph of an explanation: a statement, and the sentences that support it.
 type Section struct {
 	Title     string   `json:"title"`
 	Sentences []string `json:"sentences"`

@@ -20,17 +20,17 @@ const mostNumbered = 10_000
 type Aliases struct {
 	numbered map[string]map[string]string // by kind
 	key      []byte
-	// spoken has, for each open lobby, the ids and names with which a message may begin.
-	spoken map[domain.LobbyID]map[string]string
+	// mentioned has, for each open lobby, the ids and names with which a message may begin.
+	mentioned map[domain.LobbyID]map[string]string
 }
 
 func (a *Aliases) init() {
 	if a.key == nil {
-		a.numbered, a.spoken, a.key = map[string]map[string]string{}, map[domain.LobbyID]map[string]string{}, []byte(rand.Text())
+		a.numbered, a.mentioned, a.key = map[string]map[string]string{}, map[domain.LobbyID]map[string]string{}, []byte(rand.Text())
 	}
 }
 
-// of leaves empty text empty, since that means "not given".
+// of returns the alias of a text of some kind. Empty text means "not given", and stays empty.
 func (a *Aliases) of(kind, text string) string {
 	known := a.numbered[kind]
 	switch {
@@ -48,7 +48,7 @@ func (a *Aliases) of(kind, text string) string {
 	return known[text]
 }
 
-// The rules make up these ids, and look for the lowest that is free.
+// botID matches the ids that the rules make up for bots. They are kept, since the rules look for the lowest free one.
 var botID = regexp.MustCompile(`^bot-[0-9]{1,4}$`)
 
 // Known returns a player's alias without using up a number, and their id if they can have none yet.

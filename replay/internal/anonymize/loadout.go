@@ -12,8 +12,8 @@ import (
 	"github.com/muster/muster/replay/internal/jsondiff"
 )
 
-// loadout drops the keys that the catalog ignores, where games keep account ids. A malformed one could hold
-// anything, and gives way to one that is as malformed.
+// loadout drops the keys that the catalog ignores, where games keep account ids. A malformed loadout could
+// hold anything, so it is replaced by a fixed text that is malformed too.
 func (w rewriter) loadout(owner domain.PlayerID, raw jsontext.Value) []byte {
 	var kept struct {
 		Equipped []struct {

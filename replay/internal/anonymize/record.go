@@ -14,19 +14,19 @@ import (
 // rewriter is the work on one record.
 type rewriter struct {
 	*Aliases
-	original *domain.Record
-	spoken   map[string]string
+	original  *domain.Record
+	mentioned map[string]string
 }
 
 // Record returns an anonymized copy of a lobby's next record.
 func (a *Aliases) Record(r *domain.Record) (*domain.Record, error) {
 	a.init()
-	if a.spoken[r.Lobby] == nil {
-		a.spoken[r.Lobby] = map[string]string{}
+	if a.mentioned[r.Lobby] == nil {
+		a.mentioned[r.Lobby] = map[string]string{}
 	}
-	w := rewriter{Aliases: a, original: r, spoken: a.spoken[r.Lobby]}
+	w := rewriter{Aliases: a, original: r, mentioned: a.mentioned[r.Lobby]}
 	if r.Closes() {
-		delete(a.spoken, r.Lobby)
+		delete(a.mentioned, r.Lobby)
 	}
 	command, err := w.command()
 	if err != nil {
@@ -71,8 +71,8 @@ func (w rewriter) value(v reflect.Value) reflect.Value {
 	switch kind := v.Kind(); {
 	case v.IsZero():
 	case v.Type() == reflect.TypeFor[domain.PlayerID]():
-		w.spoken[v.String()] = w.player(v.String())
-		out.SetString(w.spoken[v.String()])
+		w.mentioned[v.String()] = w.player(v.String())
+		out.SetString(w.mentioned[v.String()])
 	case v.Type() == reflect.TypeFor[domain.ConnectionID]():
 		out.SetString(w.of("connection", v.String()))
 	case kind == reflect.Interface:
@@ -124,13 +124,15 @@ func (w rewriter) fields(v, out reflect.Value) {
 	}
 }
 
-// name replaces a name as the rules cleaned it, which the record's events show. One that is the id stays so.
+// name gives the alias of a name as the rules cleaned it, which the record's events show. A name that equals its
+// player's id gets the id's alias.
 func (w rewriter) name(owner domain.PlayerID, given string) string {
 	name := given
 	for _, e := range w.original.Events {
 		id, cleaned := namedBy(e)
 		if id != "" && (id == owner || owner == "") {
-			if owner, name = id, cleaned; cleaned == given {
+			owner, name = id, cleaned
+			if cleaned == given {
 				break
 			}
 		}
@@ -138,8 +140,8 @@ func (w rewriter) name(owner domain.PlayerID, given string) string {
 	if name == string(owner) {
 		return w.player(name)
 	}
-	w.spoken[name] = w.of("name", name)
-	return w.spoken[name]
+	w.mentioned[name] = w.of("name", name)
+	return w.mentioned[name]
 }
 
 func namedBy(e domain.Event) (domain.PlayerID, string) {
@@ -188,7 +190,7 @@ func (w rewriter) message(code domain.Code, text string) string {
 		return text
 	}
 	for end := len(text); end > 0; end = strings.LastIndexByte(text[:end], ' ') {
-		if alias, known := w.spoken[text[:end]]; known {
+		if alias, known := w.mentioned[text[:end]]; known {
 			return alias + text[end:]
 		}
 	}

@@ -9,11 +9,10 @@ import (
 	"github.com/muster/muster/domain"
 )
 
-// Revisions gives, for each record of a history so far, the revision that its retelling had reached.
+// Revisions maps each revision of a history to the revision of the lobby that is sent its commands again.
 type Revisions []domain.Revision
 
-// Renumber returns the request with the revisions that it names as the retelling counts them, which has
-// reached the given one.
+// Renumber maps the revisions that a request names. The lobby that will be sent it is at the revision reached.
 func (rs Revisions) Renumber(req domain.Request, reached domain.Revision) domain.Request {
 	if req.ExpectRevision != nil {
 		req.ExpectRevision = new(rs.of(*req.ExpectRevision, reached))
@@ -30,7 +29,7 @@ func (rs Revisions) of(recorded, reached domain.Revision) domain.Revision {
 	switch {
 	case recorded == 0:
 		return recorded
-	case recorded > known: // What lay ahead still does.
+	case recorded > known: // A revision that had not been reached stays as far ahead.
 		return max(recorded, recorded-known+reached)
 	}
 	return rs[recorded-1]

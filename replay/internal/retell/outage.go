@@ -26,7 +26,8 @@ func (w *writer) bridgeOutage(rest []*domain.Record) error {
 		if at.After(r.At) || at.Equal(r.At) && r.Command.Type == domain.TickType {
 			return nil
 		}
-		if w.added++; w.added > mostKeepalives || at.Sub(w.idleSince) >= timeout {
+		w.added++
+		if w.added > mostKeepalives || at.Sub(w.idleSince) >= timeout {
 			return errors.New("the service's outage was too long for a scenario to bridge, with so short an idle timeout")
 		}
 		w.waitUntil(at)

@@ -146,7 +146,8 @@ func portable(c domain.Command) domain.Command {
 	return c
 }
 
-// keepMisspelt keeps unknown a setting that was refused for its letter case, which a scenario forgives.
+// keepMisspelt marks a setting's name that has the wrong letter case. A service refuses such a name, but a scenario
+// would correct it, and so would not repeat the refusal.
 func keepMisspelt(settings map[string]any) map[string]any {
 	if settings == nil {
 		return nil

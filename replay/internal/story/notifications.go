@@ -15,7 +15,7 @@ type Group struct {
 	Viewers, Players []domain.PlayerID
 }
 
-// Groups folds a record's queue changes into as few groups as say it all.
+// Groups sorts a record's queue changes into as few groups as possible.
 func Groups(changes []projections.QueueChange) []Group {
 	changes = markHeld(changes)
 	var groups []Group
@@ -44,15 +44,15 @@ func Groups(changes []projections.QueueChange) []Group {
 	return groups
 }
 
-// markHeld renames each "queued" that the record went on neither to release nor to drop.
+// markHeld gives the kind "held" to each notification that the record queued and left pending.
 func markHeld(changes []projections.QueueChange) []projections.QueueChange {
 	changes = slices.Clone(changes)
-	settled := map[[2]domain.PlayerID]bool{}
+	gone := map[[2]domain.PlayerID]bool{}
 	for i, c := range slices.Backward(changes) {
 		switch pair := [2]domain.PlayerID{c.Viewer, c.Player}; {
 		case c.Kind == "released" || c.Kind == "dropped":
-			settled[pair] = true
-		case c.Kind == "queued" && !settled[pair]:
+			gone[pair] = true
+		case c.Kind == "queued" && !gone[pair]:
 			changes[i].Kind = "held"
 		}
 	}
@@ -68,7 +68,7 @@ func joinIDs(ids []domain.PlayerID) string {
 	return key.String()
 }
 
-// Notifications tells a group, in the scene after its record, which released the given notifications.
+// Notifications gives a group's sentence. The scene is the one after the record, and released is what the record released.
 func (s *Scene) Notifications(g Group, released []projections.Notification) string {
 	viewers := words.List(g.Viewers)
 	teams := words.Choose(len(g.Players), "the team of ", "the teams of ") + words.List(g.Players)

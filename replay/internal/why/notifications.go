@@ -40,7 +40,8 @@ func (c *Causes) noteUI(r *domain.Record, e domain.Event) {
 		}
 	case domain.UIReadied:
 		h := &c.person(e.Player).ui
-		if h.readied = (&cause{r, e}); e.For == nil {
+		h.readied = &cause{r, e}
+		if e.For == nil {
 			h.resetAll, h.reset = nil, nil
 		}
 	case domain.UIWasReset:
@@ -114,12 +115,12 @@ func (c *Causes) explainNotifications(views *projections.Views, id domain.Player
 	return paragraph
 }
 
-// explainPending has one sentence for each reason why gates are shut.
+// explainPending has one sentence for each reason why notifications are held.
 func (h *uiHistory) explainPending(pending []domain.PlayerID, joined *domain.Record, end time.Time) []string {
 	var reasons []string
 	held := map[string][]domain.PlayerID{}
 	for _, id := range pending {
-		reason := h.whyShut(id)
+		reason := h.whyHeld(id)
 		if held[reason] == nil {
 			reasons = append(reasons, reason)
 		}
@@ -145,7 +146,7 @@ func (h *uiHistory) firstQueued(ids []domain.PlayerID, joined *domain.Record) *d
 	return slices.MinFunc(records, func(a, b *domain.Record) int { return cmp.Compare(a.Revision, b.Revision) })
 }
 
-func (h *uiHistory) whyShut(id domain.PlayerID) string {
+func (h *uiHistory) whyHeld(id domain.PlayerID) string {
 	switch {
 	case h.reset[id] != nil:
 		return fmt.Sprintf("the `ui_reset` of revision %d named them, and no `ui_ready` had since", h.reset[id].Revision)

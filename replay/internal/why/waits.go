@@ -34,7 +34,8 @@ func (w *waits) pass(now time.Time) {
 				continue
 			}
 			t := w.totals[wait.Player]
-			if t.all += elapsed; len(w.present) == 1 {
+			t.all += elapsed
+			if len(w.present) == 1 {
 				t.alone += elapsed
 			}
 			w.totals[wait.Player] = t

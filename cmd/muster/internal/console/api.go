@@ -60,15 +60,11 @@ func newAPI(c *client.Client, now func() time.Time, l limits) *api {
 	return a
 }
 
-// route answers with a struct's fields beside "ok", or with the protocol's error.
+// route answers with a value as JSON, or with the protocol's error.
 type route func(*http.Request) (any, error)
 
 func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var body []byte
 	reply, err := answer(r)
-	if err == nil {
-		body, err = jsonout.Members([]byte(`{"ok":true`), reply)
-	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -77,10 +73,10 @@ func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if !refused {
 			refusal = refuse(domain.CodeUnavailable, "%v", err)
 		}
-		body = jsonout.Value(nil, wire.Status{Error: &wire.Error{Code: string(refusal.Code), Message: refusal.Message}})
+		reply = wire.Status{Error: &wire.Error{Code: string(refusal.Code), Message: refusal.Message}}
 		w.WriteHeader(statusOf(refusal.Code))
 	}
-	_, _ = w.Write(body) // It fails only when the page has gone.
+	_, _ = w.Write(jsonout.Value(nil, reply)) // It fails only when the page has gone.
 }
 
 func statusOf(code domain.Code) int {

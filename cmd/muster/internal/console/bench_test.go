@@ -7,10 +7,10 @@ import (
 )
 
 func BenchmarkOpenLargeFile(b *testing.B) {
-	export := play(b, "crowd", crowd()...)
+	export := play(b, "busy", busyLobby()...)
 	for b.Loop() {
 		api := API(nil)
-		lobby := drop(b, api, export, "crowd")
+		lobby := drop(b, api, export, "busy")
 		get[timelinePage](b, api, "timeline?"+lobby)
 		get[struct{}](b, api, "moment?"+lobby)
 	}
@@ -18,7 +18,7 @@ func BenchmarkOpenLargeFile(b *testing.B) {
 
 func BenchmarkScrubLargeFile(b *testing.B) {
 	api := API(nil)
-	lobby := drop(b, api, play(b, "crowd", crowd()...), "crowd")
+	lobby := drop(b, api, play(b, "busy", busyLobby()...), "busy")
 	get[timelinePage](b, api, "timeline?"+lobby)
 	for _, way := range []struct {
 		name string

@@ -23,7 +23,7 @@ func (c *cursor) revision() int { return int(c.playback.Views().Revision()) }
 // cursors are a history's playbacks, the least recently used first. A playback only moves forward.
 type cursors []*cursor
 
-// seek returns a cursor that rests on the last of the records. It is good until the next call.
+// seek returns a cursor that rests on the last of the records. It is valid until the next call.
 func (all *cursors) seek(ctx context.Context, records []*domain.Record) (*cursor, error) {
 	c := all.takeNearest(len(records))
 	if c.revision() < len(records) {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -77,11 +78,8 @@ func readFile(r io.Reader) (*file, error) {
 			f.add(entry)
 		case !errors.Is(err, replay.ErrNoBeginning):
 			return nil, err
-		case f.Skipped == 0:
-			firstSkipped = err
-			fallthrough
 		default:
-			f.Skipped++
+			f.Skipped, firstSkipped = f.Skipped+1, cmp.Or(firstSkipped, err)
 		}
 	}
 	if len(f.Lobbies) == 0 {

@@ -7,7 +7,7 @@ import (
 	"github.com/muster/muster/projections"
 )
 
-// The states of a gate, as the letters of a row.
+// The states of a gate, as the characters of a row.
 const (
 	gateClosed   = 'c' // the viewer's UI is not ready for the player, and nothing is pending
 	gateOpen     = 'o' // it is ready, and nothing has been released
@@ -18,7 +18,7 @@ const (
 // gates is every viewer's notifications view at once.
 type gates struct {
 	Viewers []domain.PlayerID `json:"viewers"`
-	// Rows has a row for each viewer, with a letter for each of the roster's players.
+	// Rows has a row for each viewer, with a character for each of the roster's players.
 	Rows []string `json:"rows"`
 }
 

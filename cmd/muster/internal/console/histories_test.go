@@ -31,8 +31,8 @@ func play(t testing.TB, lobby domain.LobbyID, commands ...string) []byte {
 	return export
 }
 
-// crowd returns the commands of a busy lobby that never starts: 100 players on 25 teams, and 5,000 records.
-func crowd() []string {
+// busyLobby returns the commands of a busy lobby that never starts: 100 players on 25 teams, and 5,000 records.
+func busyLobby() []string {
 	const players, records = 100, 5000
 	commands := []string{`{"type":"create","settings":{"max_players":100,"initial_teams":25,"max_team_size":5,` +
 		`"start_when":"manual","ready_reset":"none","balance_switches":false,"reconnect_grace":"2h"}}`}

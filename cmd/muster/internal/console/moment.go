@@ -86,8 +86,8 @@ func (a *api) moment(r *http.Request) (any, error) {
 	return h.picture(r.Context(), at, player, asOf)
 }
 
-// past returns the moment as of its own record. A step back costs a fold from the first record, so a page that
-// has begun to step back has the moments before this one kept for it on the way.
+// past returns the moment as of its own record. A step back costs a fold from the first record. So when a page
+// is stepping back, that fold also caches the moments just before this one.
 func (h *history) past(ctx context.Context, at int, player domain.PlayerID) (moment, error) {
 	if m, kept := h.moments.get(momentKey{at, player}); kept {
 		return m, nil
@@ -101,7 +101,8 @@ func (h *history) past(ctx context.Context, at int, player domain.PlayerID) (mom
 		if err != nil {
 			return moment{}, err
 		}
-		if h.moments.put(momentKey{revision, player}, m, m.size()); revision == at {
+		h.moments.put(momentKey{revision, player}, m, m.size())
+		if revision == at {
 			return m, nil
 		}
 	}
@@ -119,7 +120,7 @@ func (m *moment) size() int {
 	return size
 }
 
-// picture shares no memory that the cursor will change.
+// picture builds a moment. The moment shares no memory that the cursor will change, so it can be cached.
 func (h *history) picture(ctx context.Context, at int, player domain.PlayerID, asOf time.Time) (moment, error) {
 	c, err := h.cursors.seek(ctx, h.records[:at])
 	if err != nil {

@@ -102,7 +102,7 @@ func TestTheRosterIsAsTheSelectedPlayerSeesItOnceTheyAreAMember(t *testing.T) {
 }
 
 func TestALongDiffIsCutShortAndSaysSo(t *testing.T) {
-	commands := crowd()[:52]
+	commands := busyLobby()[:52]
 	diffs := moments(t, commands...)(len(commands), "").Diff
 	i := slices.IndexFunc(diffs, func(d viewDiff) bool { return d.View == "notifications" })
 	if got := diffs[i]; len(got.Changes) != changesShown || got.Omitted != 51-changesShown {
@@ -111,7 +111,7 @@ func TestALongDiffIsCutShortAndSaysSo(t *testing.T) {
 }
 
 func TestAMomentIsTheSameByWhateverWayItIsReached(t *testing.T) {
-	commands := slices.Concat(crowd()[:9], story[1:], story[1:6], crowd()[9:40])
+	commands := slices.Concat(busyLobby()[:9], story[1:], story[1:6], busyLobby()[9:40])
 	at := moments(t, commands...)
 	var inOrder []moment
 	for revision := range commands {

@@ -27,7 +27,7 @@ const timeUntil = `(revision, action) => new Promise((resolve) => {
 // BenchmarkCrowdInChromium times what a user waits for in a lobby of 100 players and 5,000 records.
 func BenchmarkCrowdInChromium(b *testing.B) {
 	service := testservice.Start(b, "--sync", "1s")
-	send(b, connect(b, service), "crowd", crowd()...)
+	send(b, connect(b, service), "busy", busyLobby()...)
 	page := openTab(b, service.HTTP)
 	timed := func(revision int, action string) float64 {
 		return must(strconv.ParseFloat(page.eval(fmt.Sprintf("(%s)(%d, () => {%s})", timeUntil, revision, action)), 64))(b)
@@ -44,8 +44,8 @@ func BenchmarkCrowdInChromium(b *testing.B) {
 		page.do(chromedp.Navigate("about:blank"))
 		service.Restart() // So that nothing is cached.
 		page.do(chromedp.Navigate(service.HTTP))
-		page.sees("#lobbies", "crowd")
-		totals["open-ms"] += timed(5000, `location.hash = "#/lobbies/crowd"`)
+		page.sees("#lobbies", "busy")
+		totals["open-ms"] += timed(5000, `location.hash = "#/lobbies/busy"`)
 		totals["back-ms"] += scrub(func(step int) int { return 4999 - step })
 		totals["forward-ms"] += scrub(func(step int) int { return 4000 + step })
 		totals["jump-ms"] += scrub(func(step int) int { return 1 + step*3089%5000 })

@@ -56,7 +56,7 @@ func (t *timeline) add(r *domain.Record) error {
 	return nil
 }
 
-// commandText tells the command alone: the sentences for what it did cost far more, and wait for a moment.
+// commandText words only the record's command. Wording its events costs far more, and is left to the moment route.
 func commandText(r *domain.Record) string {
 	return replay.Moment{Record: &domain.Record{Command: r.Command}}.Story().Command
 }

@@ -1,13 +1,13 @@
 // The notification gates: their totals, and reading one by pointer or keyboard.
 
-/** @import { Layout, Place } from "./grid.js" */
+/** @import { Layout, Cell } from "./grid.js" */
 /** @import { Moment } from "./types.js" */
 /** @import { Session } from "./session.js" */
 import { byId, h, render } from "./dom.js";
 import { clamp, number } from "./format.js";
 import { canvas, paint, STATES } from "./grid.js";
 import { onResize } from "./paint.js";
-import { CROWD, memberNames } from "./teams.js";
+import { COMPACT_ABOVE, memberNames } from "./teams.js";
 
 /** @type {Record<string, [number, number]>} */
 const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
@@ -19,23 +19,23 @@ const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowD
 export function startGates(session) {
   /** @type {Layout} */
   let layout = { cell: 1, left: 0, top: 0 };
-  /** @type {Place | undefined} */
+  /** @type {Cell | undefined} */
   let pointed;
   let inSight = true;
   const draw = () => {
     const { moment } = session;
     if (!moment) return;
     if (pointed && !moment.gates.rows[pointed.row]?.[pointed.column]) pointed = undefined;
-    byId("gates-card").toggleAttribute("data-wide", moment.views.roster.players.length > CROWD);
+    byId("gates-card").toggleAttribute("data-wide", moment.views.roster.players.length > COMPACT_ABOVE);
     byId("gates-frame").hidden = !moment.gates.rows[0];
     drawLegend(moment);
     if (inSight) layout = paint(moment, pointed?.row ?? moment.gates.viewers.indexOf(session.route.player ?? ""), pointed);
     render(byId("gates-readout"), readout(moment, pointed));
   };
-  /** @param {Place | undefined} place */
-  const point = (place) => {
-    if (place?.row === pointed?.row && place?.column === pointed?.column) return;
-    pointed = place;
+  /** @param {Cell | undefined} gate */
+  const point = (gate) => {
+    if (gate?.row === pointed?.row && gate?.column === pointed?.column) return;
+    pointed = gate;
     draw();
   };
   const selectViewer = () => pointed && session.select(session.moment?.gates.viewers[pointed.row]);
@@ -66,20 +66,20 @@ export function startGates(session) {
 /** @param {Moment} moment */
 function drawLegend({ gates }) {
   const all = gates.rows.join("");
-  const items = Object.entries(STATES).map(([letter, { name, meaning }]) =>
-    h("li", { title: meaning, "data-gate": name }, h("i"), `${name} `, h("b", {}, number(all.split(letter).length - 1))),
+  const items = Object.entries(STATES).map(([state, { name, meaning }]) =>
+    h("li", { title: meaning, "data-gate": name }, h("i"), `${name} `, h("b", {}, number(all.split(state).length - 1))),
   );
   render(byId("gates-legend"), items);
 }
 
 /**
  * @param {Moment} moment
- * @param {Place | undefined} place
+ * @param {Cell | undefined} gate
  */
-function readout({ gates, views: { roster } }, place) {
+function readout({ gates, views: { roster } }, gate) {
   if (!gates.rows[0]) return "There are no gates: that takes a player, and a connected member with a UI.";
-  if (!place) return "Rows are viewers, columns players. Point at a gate.";
-  const { name, meaning } = STATES[gates.rows[place.row][place.column]];
-  const viewer = memberNames(roster).get(gates.viewers[place.row]);
-  return [h("bdi", {}, viewer), " about ", h("bdi", {}, roster.players[place.column].name), ": ", h("b", {}, name), `; ${meaning}.`];
+  if (!gate) return "Rows are viewers, columns players. Point at a gate.";
+  const { name, meaning } = STATES[gates.rows[gate.row][gate.column]];
+  const viewer = memberNames(roster).get(gates.viewers[gate.row]);
+  return [h("bdi", {}, viewer), " about ", h("bdi", {}, roster.players[gate.column].name), ": ", h("b", {}, name), `; ${meaning}.`];
 }

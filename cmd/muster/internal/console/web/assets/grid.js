@@ -19,12 +19,12 @@ const LABELLED_CELL = 12;
 export const canvas = typed("gates", HTMLCanvasElement);
 
 /** @typedef {{cell: number, left: number, top: number}} Layout */
-/** @typedef {{row: number, column: number}} Place */
+/** @typedef {{row: number, column: number}} Cell */
 
 /**
  * @param {Moment} moment
  * @param {number} marked the row to shade, or -1
- * @param {Place | undefined} pointed
+ * @param {Cell | undefined} pointed
  * @returns {Layout}
  */
 export function paint(moment, marked, pointed) {
@@ -47,9 +47,9 @@ export function paint(moment, marked, pointed) {
     pen.fillStyle = color("quiet");
     paintLabels(pen, moment, layout);
     rows.forEach((gates, row) =>
-      [...gates].forEach((letter, column) => {
-        pen.fillStyle = pen.strokeStyle = color(`gate-${STATES[letter].name}`);
-        paintGate(pen, STATES[letter].name, left + column * cell, top + row * cell, cell);
+      [...gates].forEach((state, column) => {
+        pen.fillStyle = pen.strokeStyle = color(`gate-${STATES[state].name}`);
+        paintGate(pen, STATES[state].name, left + column * cell, top + row * cell, cell);
       }),
     );
   } else {
@@ -87,7 +87,7 @@ function paintGate(pen, state, x, y, cell) {
 }
 
 /**
- * Paints a crowd's gates as runs of colour, and then cuts them apart. In a few pixels shapes are lost, so
+ * Paints a large lobby's gates as runs of colour, and then cuts them apart. In a few pixels shapes are lost, so
  * strength tells the states apart, and what is held stands out.
  * @param {CanvasRenderingContext2D} pen
  * @param {string[]} rows

@@ -30,7 +30,7 @@ export class Axis {
   }
 
   /**
-   * Returns the place and width of what begins at one revision and ends at the next span's, if there is one.
+   * Returns the left edge and width of what begins at one revision and ends at the next span's, if there is one.
    * @param {{from: number}} span
    * @param {{from: number} | undefined} next
    */

@@ -4,7 +4,7 @@
 import { withQuery } from "./api.js";
 
 // Browsers refuse more than about three changes of address a second.
-const SETTLE_MS = 350;
+const WRITE_GAP_MS = 350;
 
 let timer = 0;
 let written = -Infinity;
@@ -47,7 +47,7 @@ export function remember(route) {
     history.replaceState(null, "", href(route));
   };
   clearTimeout(timer);
-  const wait = written + SETTLE_MS - performance.now();
+  const wait = written + WRITE_GAP_MS - performance.now();
   if (wait > 0) timer = setTimeout(write, wait);
   else write();
 }

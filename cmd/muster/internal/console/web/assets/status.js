@@ -5,7 +5,7 @@
 import { byId, h, render } from "./dom.js";
 import { clamp, duration, words } from "./format.js";
 import { phasePill } from "./shell.js";
-import { CROWD, memberNames } from "./teams.js";
+import { COMPACT_ABOVE, memberNames } from "./teams.js";
 
 const NAMES_SHOWN = 3;
 
@@ -42,11 +42,11 @@ export function drawStatus(moment, session) {
       h("div.verdict-head", {}, h("h2", {}, title), phasePill(countdown.phase)),
       h("dl.facts", {}, facts.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
     ),
-    h("div.reasons", {}, waits(moment, session), h("p", {}, moment.why[0].title, roster.players.length > CROWD && shortcuts())),
+    h("div.reasons", {}, waits(moment, session), h("p", {}, moment.why[0].title, roster.players.length > COMPACT_ABOVE && shortcuts())),
   );
 }
 
-// A crowd's cards push the rest of the picture out of sight.
+// The cards of a large lobby push the other parts out of sight, so the status links to them.
 function shortcuts() {
   return [["Why", "why"], ["Gates", "gates-card"]].map(([label, id]) =>
     h("button.plain", { onclick: () => byId(id).scrollIntoView({ block: "nearest" }) }, `${label} ↓`),

@@ -6,7 +6,7 @@ import { byId, h, render } from "./dom.js";
 import { teamColor } from "./paint.js";
 
 /** With more players than this, the picture is drawn compactly. */
-export const CROWD = 16;
+export const COMPACT_ABOVE = 16;
 
 /** @param {Roster} roster */
 export const memberNames = ({ players, spectators }) => new Map([...players, ...spectators].map(({ id, name }) => [id, name]));
@@ -52,7 +52,7 @@ export function drawTeams({ views: { roster, lobby, countdown }, revision }, ses
   );
   const benches = [bench("No team", teamless.map(row)), bench("Spectators", roster.spectators.map(row))];
   const none = cards.length + players.size === 0 && h("p.card.empty.quiet", {}, "There are no teams or players yet.");
-  render(byId("teams"), h("div.teams", { "data-dense": cards.length > 6 || players.size > CROWD }, cards, none), benches);
+  render(byId("teams"), h("div.teams", { "data-dense": cards.length > 6 || players.size > COMPACT_ABOVE }, cards, none), benches);
 }
 
 /**

@@ -47,7 +47,7 @@
  */
 
 /**
- * Rows has a string for each viewer, with a letter for each of the roster's players.
+ * Rows has a string for each viewer, with a character for each of the roster's players.
  * @typedef {{viewers: string[], rows: string[]}} Gates
  */
 
