@@ -18,9 +18,9 @@ func (c AddBot) decide(d *decision) error {
 	case d.find(c.Player) != nil:
 		return refuse(CodePlayerExists, "%s is already in this lobby", c.Player)
 	case len(d.players) >= d.settings.MaxPlayers:
-		return d.refuseFull()
+		return d.refuseFor(CodeLobbyFull)
 	}
-	place, err := d.placeBot(c.Team)
+	target, err := d.placeBot(c.Team)
 	if err != nil {
 		return err
 	}
@@ -29,17 +29,17 @@ func (c AddBot) decide(d *decision) error {
 	}
 	d.seat(PlayerJoined{
 		Player: c.Player, Name: cleanName(c.Name, string(c.Player)), Role: RolePlayer, Bot: true, Connected: true,
-	}, place)
+	}, target)
 	return nil
 }
 
 func (d *decision) placeBot(ref TeamRef) (placement, error) {
 	if ref.IsZero() {
-		place := d.placeInRoom(1)
-		if place == (placement{}) {
-			return place, refuse(CodeTeamFull, "every team is full")
+		target := d.placeInRoom(1)
+		if target == (placement{}) {
+			return target, refuse(CodeTeamFull, "every team is full")
 		}
-		return place, nil
+		return target, nil
 	}
 	t, err := d.team(ref)
 	if err == nil && !d.hasRoom(t, 1) {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Disconnect holds a member's place for the reconnect grace. With a Connection other than the member's it does nothing.
+// Disconnect holds a member's seat for the reconnect grace. With a Connection other than the member's it does nothing.
 type Disconnect struct {
 	Player     PlayerID     `json:"player"`
 	Connection ConnectionID `json:"connection,omitzero"`
@@ -43,7 +43,7 @@ func (d *decision) disconnect(m *member) {
 	}
 }
 
-// PlayerDisconnected says that a member has dropped, and is therefore not ready. Their place is held until
+// PlayerDisconnected says that a member has dropped, and is therefore not ready. Their seat is held until
 // HeldUntil, or through a match that takes no new players.
 type PlayerDisconnected struct {
 	Player    PlayerID  `json:"player"`
@@ -86,7 +86,7 @@ func (d *decision) rejoin(m *member, c Join) error {
 	return d.mergeAttributes(m, asChanges(c.Attributes))
 }
 
-// PlayerReconnected says that a member is back in their place, or has arrived in the one reserved for them.
+// PlayerReconnected says that a member is back in their seat, or has arrived in the one reserved for them.
 type PlayerReconnected struct {
 	Player     PlayerID     `json:"player"`
 	Name       string       `json:"name"`

@@ -1,31 +1,6 @@
 package domain
 
-import (
-	"slices"
-	"time"
-)
-
-// isWaiting reports whether an open lobby has any reason not to start. The countdown view lists the reasons.
-func (d *decision) isWaiting() bool {
-	switch s := &d.settings; {
-	case d.locked, s.StartWhen == "manual", s.StartWhen == "full" && len(d.players) < s.MaxPlayers:
-		return true
-	}
-	return slices.ContainsFunc(d.players, d.holdsUp) || !d.hasMinPlayers()
-}
-
-func (d *decision) holdsUp(m *member) bool {
-	s := &d.settings
-	return !m.bot && (!m.connected ||
-		m.team == NoTeam && len(d.teams) > 0 ||
-		m.pick == nil && (s.RequireCharacter || s.RequireVerified) ||
-		s.RequireVerified && !m.pick.verified ||
-		s.StartWhen == "ready" && !m.ready)
-}
-
-func (d *decision) hasMinPlayers() bool {
-	return d.count((*member).isConnectedHuman) >= d.settings.MinPlayers
-}
+import "time"
 
 // Start begins the countdown without waiting for anything.
 type Start struct{}
@@ -67,9 +42,9 @@ func (CancelCountdown) decide(d *decision) error {
 	return nil
 }
 
-// cancelForLoss follows a human player's leave or drop.
+// cancelForLoss cancels the countdown after a human player's leave or drop, if the settings say so.
 func (d *decision) cancelForLoss(reason string) {
-	if d.phase == PhaseCountdown && (d.settings.CancelOnLeave || !d.hasMinPlayers()) {
+	if d.phase == PhaseCountdown && (d.settings.CancelOnLeave || !d.standing().HasMinPlayers()) {
 		d.emit(CountdownCancelled{Reason: reason})
 	}
 }
@@ -82,7 +57,7 @@ type CountdownCancelled struct {
 func (CountdownCancelled) apply(l *Lobby) { l.phase, l.deadline = PhaseOpen, time.Time{} }
 
 func (d *decision) setStartTimer() {
-	wanted := d.phase == PhaseOpen && !d.locked && d.settings.StartAfter > 0 && d.hasMinPlayers()
+	wanted := d.phase == PhaseOpen && !d.locked && d.settings.StartAfter > 0 && d.standing().HasMinPlayers()
 	switch running := !d.startsAt.IsZero(); {
 	case wanted && (!running || d.restarted):
 		d.emit(StartTimerChanged{StartsAt: new(d.settings.StartAfter.after(d.at))})

@@ -10,7 +10,7 @@ type decision struct {
 	env    Env
 	record *Record
 
-	// What the effects leave for settling.
+	// What the command leaves for reconcile to do.
 	unready   string // why everyone is to be un-readied
 	closing   string // why the lobby is to close
 	restarted bool   // whether the start timer is to run afresh
@@ -41,7 +41,7 @@ func (d *decision) run(req Request, kind *commandKind) error {
 	if err := req.Command.decide(d); err != nil {
 		return err
 	}
-	d.settle()
+	d.reconcile()
 	return nil
 }
 
@@ -93,32 +93,9 @@ func (d *decision) player(id PlayerID) (*member, error) {
 	return m, err
 }
 
-func (d *decision) needOpen() error {
-	if err := d.needNoCountdown(); err != nil {
-		return err
-	}
-	if d.phase == PhaseStarted {
-		return refuse(CodeMatchInProgress, "the match has already started")
-	}
-	return d.needUnlocked()
-}
-
-func (d *decision) needNoCountdown() error {
-	if d.phase == PhaseCountdown {
-		return refuse(CodeCountdownActive, "the countdown has started")
-	}
-	return nil
-}
-
-func (d *decision) needUnlocked() error {
-	if d.locked {
-		return refuse(CodeLockedForShutdown, "the server is about to shut down")
-	}
-	return nil
-}
-
-// settle restores what holds between records. A record without events has disturbed nothing.
-func (d *decision) settle() {
+// reconcile does what follows from a record's events, whichever command or timer caused them: it places players, chooses
+// a host, starts the lobby, and so on. A record without events needs none of that.
+func (d *decision) reconcile() {
 	if len(d.record.Events) == 0 || d.phase == PhaseClosed {
 		return
 	}
@@ -132,7 +109,7 @@ func (d *decision) settle() {
 		d.clearReady(d.unready)
 	}
 	d.chooseHost()
-	if d.phase == PhaseOpen && !d.isWaiting() {
+	if d.phase == PhaseOpen && !d.standing().IsWaiting() {
 		d.startCountdown()
 	}
 	d.setStartTimer()

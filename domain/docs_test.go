@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/settings"
 	"github.com/muster/muster/projections"
 )
 
@@ -69,23 +70,15 @@ func TestTheDocsHaveEveryName(t *testing.T) {
 	for _, e := range domain.KnownEvents() {
 		protocol.section("Events").row(domain.EventType(e)).mentions(jsonNames(e)...)
 	}
-	for _, setting := range jsonNames(domain.Settings{}) {
-		rules.section("Settings").row(setting)
+	for _, setting := range settings.Table {
+		rules.section("Settings").row(setting.Name).mentions(setting.Choices...)
 	}
 	for _, code := range declaredCodes(t) {
 		protocol.section("Codes").row(string(code))
 	}
-	calls := regexp.MustCompile(`Call\w+\s+= "(.+)"`).FindAllStringSubmatch(readPage(t, "internal/wire/calls.go").text, -1)
-	if len(calls) == 0 {
-		t.Error("found no calls")
-	}
-	for _, call := range calls {
-		protocol.section("Calls").row(call[1])
-	}
 	for heading, values := range map[string][]any{
 		"Commands":        {domain.Request{}},
 		"Records":         {domain.Record{}, domain.Inputs{}},
-		"Calls":           {projections.Listing{}},
 		"`lobby`":         {projections.Lobby{}},
 		"`countdown`":     {projections.Countdown{}},
 		"`roster`":        {projections.Roster{}, projections.Player{}, projections.Team{}},

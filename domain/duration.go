@@ -6,14 +6,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/muster/muster/internal/settings"
 	"github.com/muster/muster/internal/strictjson"
 )
 
 // Duration is a length of time, exact to the millisecond. In JSON it is a number of seconds; a string such
 // as "90s" is read too.
 type Duration time.Duration
-
-const longestDuration = 10 * 365 * 24 * time.Hour
 
 func (d Duration) String() string { return time.Duration(d).String() }
 
@@ -30,7 +29,7 @@ func (d *Duration) UnmarshalJSON(data []byte) error {
 		parsed, err = time.ParseDuration(text)
 		seconds = parsed.Seconds()
 	}
-	if err != nil || math.Abs(seconds) > longestDuration.Seconds() {
+	if err != nil || math.Abs(seconds) > settings.MaxDuration.Seconds() {
 		return errors.New(`must be a duration of at most ten years, such as "90s" or a number of seconds`)
 	}
 	millis := math.Round(seconds * 1000)

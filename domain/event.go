@@ -67,7 +67,7 @@ func event[E Event](name string) eventKind {
 	}}
 }
 
-// checkedBefore spares a second look for repeated names in JSON that a decoder has been through.
+// checkedBefore skips the check for repeated names, for JSON that a decoder has already checked.
 var checkedBefore = jsontext.AllowDuplicateNames(true)
 
 var eventsByName, eventsByType = indexKinds(eventKinds, func(k *eventKind) (string, reflect.Type) { return k.name, k.typ })
@@ -115,7 +115,8 @@ func (list Events) appendJSON(out []byte) (_ []byte, err error) {
 			continue
 		}
 		out = jsonout.String(append(out, `{"type":`...), EventType(e))
-		if out, err = jsonout.Members(out, e); err != nil {
+		out, err = jsonout.Members(out, e)
+		if err != nil {
 			return nil, err
 		}
 	}

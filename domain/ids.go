@@ -86,7 +86,8 @@ func cleanName(text, fallback string) string {
 	return text
 }
 
-// isHidden spares the zero-width joiner and non-joiner, which emoji and several scripts need.
+// isHidden reports whether a character is removed from names. The zero-width joiner and non-joiner stay, since emoji and
+// several scripts need them.
 func isHidden(r rune) bool {
 	switch r {
 	case '\u200b', '\u2060', '\ufeff', '\u180e', '\u2028', '\u2029':

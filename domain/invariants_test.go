@@ -62,7 +62,8 @@ func census(s domain.Settings, roster projections.Roster) (f rosterFacts) {
 		members[spectator.ID] = true
 	}
 	for i, p := range roster.Players {
-		if members[p.ID] = true; p.Connected && !p.Bot {
+		members[p.ID] = true
+		if p.Connected && !p.Bot {
 			f.connected++
 		}
 		if roster.Host != nil && *roster.Host == p.ID {

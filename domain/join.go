@@ -75,20 +75,20 @@ func (c Join) decide(d *decision) error {
 		return err
 	}
 	if c.Role == RoleSpectator {
-		if err := d.needSpectatorPlace(); err != nil {
+		if err := d.needSpectatorRoom(); err != nil {
 			return err
 		}
 		d.emit(c.event(d.at, RoleSpectator))
 		return nil
 	}
-	if err := firstError(d.needInvitation(c.Reserve != nil), d.needSeats(1)); err != nil {
+	if err := d.needSeats(1, c.Reserve != nil); err != nil {
 		return err
 	}
-	place, err := d.placeOn(c.Team, c.Player)
+	target, err := d.placeOn(c.Team, c.Player)
 	if err != nil {
 		return err
 	}
-	d.bootstrap(d.seat(c.event(d.at, RolePlayer), place), c.EquippedJSON)
+	d.bootstrap(d.seat(c.event(d.at, RolePlayer), target), c.EquippedJSON)
 	return nil
 }
 
@@ -110,47 +110,22 @@ func (d *decision) admit(c Join) error {
 		return refuse(CodeBanned, "%s is banned from this lobby", c.Player)
 	case d.password != nil && c.Reserve == nil && !slices.Contains(d.record.Inputs.PasswordRight, c.Player):
 		return refuse(CodeWrongPassword, "the password is wrong")
+	case d.locked:
+		return d.refuseFor(CodeLockedForShutdown)
 	}
-	return d.needUnlocked()
+	return nil
 }
 
-func (d *decision) needSpectatorPlace() error {
+func (d *decision) needSpectatorRoom() error {
 	if len(d.spectators) >= d.settings.MaxSpectators {
 		return refuse(CodeLobbyFull, "the lobby has all of its %d spectators", d.settings.MaxSpectators)
 	}
 	return nil
 }
 
-func (d *decision) needInvitation(reserving bool) error {
-	if d.settings.ReservedOnly && !reserving {
-		return refuse(CodeNotInvited, "this lobby seats only players with a reservation")
-	}
-	return nil
-}
-
-// needSeats checks that the lobby takes n more humans now, if need be in the place of bots.
-func (d *decision) needSeats(n int) error {
-	if d.phase != PhaseStarted || !d.settings.JoinInProgress {
-		if err := d.needOpen(); err != nil {
-			return err
-		}
-	}
-	switch free := d.settings.MaxPlayers - d.count((*member).isHumanPlayer); {
-	case free <= 0:
-		return d.refuseFull()
-	case free < n:
-		return refuse(CodeLobbyFull, "the lobby has room for %d more, not %d", free, n)
-	}
-	return nil
-}
-
-func (d *decision) refuseFull() error {
-	return refuse(CodeLobbyFull, "the lobby has all of its %d players", d.settings.MaxPlayers)
-}
-
 // seat emits a player's join, with a team made and a bot sent away as the placement needs.
-func (d *decision) seat(joined PlayerJoined, place placement) *member {
-	t := d.open(place)
+func (d *decision) seat(joined PlayerJoined, target placement) *member {
+	t := d.teamOf(target)
 	if len(d.players) >= d.settings.MaxPlayers || t != nil && !d.hasRoom(t, 1) {
 		d.replaceBot(t)
 	}

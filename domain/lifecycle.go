@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/muster/muster/internal/settings"
 	"github.com/muster/muster/internal/strictjson"
 )
 
@@ -54,7 +55,8 @@ func (c Create) decide(d *decision) error {
 	}
 	if len(c.Assignments) > 0 {
 		// The teams must exist before they can be named, so the first event is completed afterwards.
-		if created.Assignments, err = c.assignments(d); err != nil {
+		created.Assignments, err = c.assignments(d)
+		if err != nil {
 			return err
 		}
 		d.record.Events[0] = created
@@ -69,16 +71,16 @@ func (c Create) decide(d *decision) error {
 }
 
 func (c Create) event(d *decision) (LobbyCreated, error) {
-	settings, err := c.settings()
+	s, err := c.settings()
 	if err != nil {
 		return LobbyCreated{}, err
 	}
 	created := LobbyCreated{
-		Settings: settings, Code: d.env.Code, ExpiresAt: toMillis(d.at.Add(d.env.Lifetime)),
+		Settings: settings.Trimmed(s), Code: d.env.Code, ExpiresAt: toMillis(d.at.Add(d.env.Lifetime)),
 		HasPassword: c.Password != "", Attributes: c.Attributes,
 	}
-	if len(settings.Playlist) > 0 {
-		created.Map = &settings.Playlist[0]
+	if len(s.Playlist) > 0 {
+		created.Map = &s.Playlist[0]
 	}
 	if d.env.Catalog != nil {
 		created.Catalog = &CatalogRef{Name: c.CatalogName(), Version: d.env.Catalog.Version()}
@@ -90,11 +92,12 @@ func (c Create) event(d *decision) (LobbyCreated, error) {
 
 func (c Create) settings() (Settings, error) {
 	s, err := presetSettings(c.Preset)
-	if err = firstError(err, s.patch(c.Settings)); err != nil {
+	err = firstError(err, s.patch(c.Settings))
+	if err != nil {
 		return s, err
 	}
 	named := len(c.Teams)
-	if named > 0 && s.InitialTeams > 0 && s.InitialTeams <= maxTeams { // One that is out of range is still refused.
+	if named > 0 && s.InitialTeams > 0 && s.InitialTeams <= maxTeams { // An initial_teams that is out of range is kept, to be refused.
 		s.InitialTeams = 0
 	}
 	if s.MaxTeams == 0 && c.Settings["max_teams"] == nil {
@@ -155,7 +158,7 @@ type LobbyCreated struct {
 
 func (e LobbyCreated) apply(l *Lobby) {
 	l.phase, l.round, l.mapName = PhaseOpen, 1, e.Map
-	l.settings, l.catalog, l.expiresAt, l.attributes = e.Settings, e.Catalog, e.ExpiresAt, e.Attributes
+	l.settings, l.catalog, l.expiresAt, l.attributes = settings.Filled(e.Settings), e.Catalog, e.ExpiresAt, e.Attributes
 	PasswordChanged{HasPassword: e.HasPassword}.apply(l)
 	l.assign(e.Assignments)
 }

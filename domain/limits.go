@@ -1,5 +1,7 @@
 package domain
 
+import "github.com/muster/muster/internal/settings"
+
 const (
 	maxLobbyIDBytes = 64
 	maxIDBytes      = 128
@@ -9,9 +11,9 @@ const (
 	maxLoadoutBytes = 16 << 10
 	maxMapValues    = 64
 	maxMapBytes     = 8 << 10
-	maxPlayers      = 256
-	maxSpectators   = 256
-	maxTeams        = 128
+	maxPlayers      = settings.MaxPlayers
+	maxSpectators   = settings.MaxSpectators
+	maxTeams        = settings.MaxTeams
 	maxMessageBytes = 768 << 10
 	rememberedIDs   = 4096
 	rememberedTeams = 256

@@ -91,7 +91,8 @@ func TestNoMessageOutgrowsTheLimit(t *testing.T) {
 			for i, full := 0, false; !full; i++ {
 				for _, command := range fill(i) {
 					a := g.send(command)
-					if full = a.Code != ""; full && (a.Code != domain.CodeTooLarge || !strings.Contains(a.Message, "768 KiB") || a.record != nil) {
+					full = a.Code != ""
+					if full && (a.Code != domain.CodeTooLarge || !strings.Contains(a.Message, "768 KiB") || a.record != nil) {
 						t.Fatalf("round %d: got %q (%s)", i, a.Code, a.Message)
 					} else if full {
 						break

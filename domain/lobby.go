@@ -57,7 +57,7 @@ func NewLobby(id LobbyID) *Lobby { return &Lobby{id: id} }
 // Catalog returns the catalog version that the lobby was created with, or nil.
 func (l *Lobby) Catalog() *CatalogRef { return l.catalog }
 
-// Apply folds the lobby's next record. It fails, changing nothing, for one that is out of place, and with
+// Apply folds the lobby's next record. It fails, changing nothing, for one that is out of order, and with
 // [ErrNewer] for one that has an [UnknownEvent].
 func (l *Lobby) Apply(r *Record) error {
 	for _, e := range r.Events {

@@ -161,7 +161,8 @@ type SetRole struct {
 
 func (c SetRole) decide(d *decision) error {
 	m, err := d.member(c.Player)
-	if err = firstError(err, d.needOpen()); err != nil {
+	err = firstError(err, d.needOpen())
+	if err != nil {
 		return err
 	}
 	switch {
@@ -170,9 +171,9 @@ func (c SetRole) decide(d *decision) error {
 	case m.bot:
 		return refuse(CodeNotEligible, "%s is a bot, and cannot be a spectator", m.name)
 	case c.Role == RoleSpectator:
-		err = d.needSpectatorPlace()
+		err = d.needSpectatorRoom()
 	default:
-		err = firstError(d.needInvitation(false), d.needSeats(1))
+		err = d.needSeats(1, false)
 	}
 	if err != nil {
 		return err

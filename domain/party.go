@@ -37,7 +37,7 @@ func (c JoinParty) check() error {
 	return firstError(checkReserve("reserve", c.Reserve), checkJoins(c.Players))
 }
 
-// decide may emit before it refuses, which is safe in a command that grows.
+// decide may emit before it refuses. That is safe because a refused command that grows is undone.
 func (c JoinParty) decide(d *decision) error {
 	newcomers, team, err := c.admit(d)
 	if err != nil || len(newcomers) == 0 {
@@ -48,24 +48,24 @@ func (c JoinParty) decide(d *decision) error {
 		ids[i] = join.Player
 	}
 	uninvited := slices.ContainsFunc(newcomers, func(join Join) bool { return join.Reserve == nil })
-	if err := firstError(d.needInvitation(!uninvited), d.needSeats(len(ids))); err != nil {
+	if err := d.needSeats(len(ids), !uninvited); err != nil {
 		return err
 	}
-	place, err := d.placeOn(team, ids...)
+	target, err := d.placeOn(team, ids...)
 	switch {
 	case err != nil:
 		return err
-	case place == placement{} && d.settings.AutoAssign:
+	case target == placement{} && d.settings.AutoAssign:
 		return refuse(CodeTeamFull, "no team has room for a party of %d", len(ids))
 	}
 	if len(c.Players) > 1 {
 		c.Party = cmp.Or(c.Party, d.record.Command.ID)
 	}
-	place = placement{team: d.open(place)}
+	target = placement{team: d.teamOf(target)}
 	for _, join := range newcomers {
 		joined := join.event(d.at, RolePlayer)
 		joined.Party = c.Party
-		d.bootstrap(d.seat(joined, place), join.EquippedJSON)
+		d.bootstrap(d.seat(joined, target), join.EquippedJSON)
 	}
 	return nil
 }
@@ -81,7 +81,8 @@ func (c JoinParty) admit(d *decision) (newcomers []Join, team TeamRef, err error
 		case m.role == RoleSpectator:
 			err = refuse(CodePlayerExists, "%s is here as a spectator", m.name)
 		default:
-			if err = d.rejoin(m, join); team.IsZero() && m.team != NoTeam {
+			err = d.rejoin(m, join)
+			if team.IsZero() && m.team != NoTeam {
 				team = TeamIndex(m.team)
 			}
 		}

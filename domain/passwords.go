@@ -69,7 +69,8 @@ func hidePasswords(c Command, found func(joiner PlayerID, password string)) Comm
 		hide(c.Player, &c.Password, "")
 		return c
 	case JoinParty:
-		if c.Players = hideEach(c.Players, c.Password); c.Password != "" {
+		c.Players = hideEach(c.Players, c.Password)
+		if c.Password != "" {
 			c.Password = HiddenPassword
 		}
 		return c

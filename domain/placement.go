@@ -11,17 +11,17 @@ type placement struct {
 	new  bool
 }
 
-// open returns the placement's team, having made it if need be.
-func (d *decision) open(place placement) *team {
-	if place.new {
+// teamOf returns the placement's team, having made it if need be.
+func (d *decision) teamOf(target placement) *team {
+	if target.new {
 		return d.createTeam(CreateTeam{})
 	}
-	return place.team
+	return target.team
 }
 
 func (d *decision) hasRoom(t *team, n int) bool { return d.fits(t.size + n) }
 
-// takesHumans reports whether n more humans fit, if need be in the place of the team's bots.
+// takesHumans reports whether n more humans fit, if need be in the seats of the team's bots.
 func (d *decision) takesHumans(t *team, n int) bool { return d.fits(t.humans() + n) }
 
 func (d *decision) fits(size int) bool {
@@ -96,11 +96,11 @@ func (d *decision) placeTeamless() {
 	// A bot that gives way is on a team, so it is not among those still to be placed.
 	teamless := slices.DeleteFunc(slices.Clone(d.players), func(m *member) bool { return !isTeamless(m) })
 	for _, m := range teamless {
-		place := d.placeInRoom(1)
+		target := d.placeInRoom(1)
 		if !m.bot {
-			place = cmp.Or(place, d.placeOnBots(1))
+			target = cmp.Or(target, d.placeOnBots(1))
 		}
-		t := d.open(place)
+		t := d.teamOf(target)
 		if t == nil {
 			continue
 		}

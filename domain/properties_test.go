@@ -54,14 +54,16 @@ func TestRandomGamesKeepEveryInvariant(t *testing.T) {
 			rt.Fatalf("the create got %v", answer.Refusal)
 		}
 		for i := range 125 - rapid.IntRange(0, 125).Draw(rt, "commands left out") {
-			if a.env.Now = a.env.Now.Add(random.Pause()); i%37 == 36 {
+			a.env.Now = a.env.Now.Add(random.Pause())
+			if i%37 == 36 {
 				a.env.Resumed = a.env.Now
 			}
 			a.timers()
 			if a.command(random.Next()).Code == domain.CodeLobbyClosed {
 				break
 			}
-			if random.Saw(uint64(len(a.records))); i%25 == 24 {
+			random.Saw(uint64(len(a.records)))
+			if i%25 == 24 {
 				a.readyEveryone()
 			}
 		}
@@ -105,9 +107,9 @@ func (a *audit) checkStart(r *domain.Record) {
 		return
 	}
 	var views projections.Views
-	lead := *r
-	lead.Events = r.Events[:at]
-	for _, record := range slices.Concat(a.records[:r.Revision-1], []*domain.Record{&lead}) {
+	upToStart := *r
+	upToStart.Events = r.Events[:at]
+	for _, record := range slices.Concat(a.records[:r.Revision-1], []*domain.Record{&upToStart}) {
 		views.Apply(record)
 	}
 	if waits := views.Countdown(time.Time{}).WaitingFor; len(waits) > 0 {
@@ -167,7 +169,8 @@ func (a *audit) follow(record *domain.Record) {
 	if again := encode(a.t, a.decideAgain(read)); !bytes.Equal(written, again) {
 		a.t.Fatalf("the record\n%s\nis decided again as\n%s", written, again)
 	}
-	if a.checkStart(record); record.Error == nil {
+	a.checkStart(record)
+	if record.Error == nil {
 		a.seen[record.Command.Type+" "+record.Command.Timer] = true
 	}
 	for _, e := range record.Events {

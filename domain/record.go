@@ -93,7 +93,10 @@ func (c *StoredCommand) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*storedFields)(c), checkedBefore)
 }
 
-// MarshalJSON writes the record as the log holds it.
+type recordFields Record
+
+// MarshalJSON writes the record as the log holds it. It is written by hand because every command pays for it:
+// BenchmarkRecordEncoding compares it with the JSON library.
 func (r Record) MarshalJSON() ([]byte, error) {
 	command, err := r.Command.MarshalJSON()
 	if err != nil {
@@ -110,25 +113,17 @@ func (r Record) MarshalJSON() ([]byte, error) {
 		out = jsonout.Value(append(out, `,"inputs":`...), r.Inputs)
 	}
 	if r.Error != nil {
-		out = jsonout.Value(append(out, `,"error":`...), r.Error)
-	} else if out, err = r.Events.appendJSON(append(out, `,"events":`...)); err != nil {
-		return nil, err
+		return append(jsonout.Value(append(out, `,"error":`...), r.Error), '}'), nil
 	}
-	return append(out, '}'), nil
+	out, err = r.Events.appendJSON(append(out, `,"events":`...))
+	return append(out, '}'), err
 }
 
 // UnmarshalJSON reads a record, ignoring fields that it does not know. For one in a later format the error is [ErrNewer].
 func (r *Record) UnmarshalJSON(data []byte) error {
 	var in struct {
-		V        int           `json:"v"`
-		Rules    int           `json:"rules"`
-		Lobby    LobbyID       `json:"lobby"`
-		Revision Revision      `json:"revision"`
-		At       time.Time     `json:"at"`
-		Command  StoredCommand `json:"command"`
-		Inputs   Inputs        `json:"inputs"`
-		Events   eventStream   `json:"events"`
-		Error    *Refusal      `json:"error"`
+		recordFields
+		Events eventStream `json:"events"`
 	}
 	err := json.Unmarshal(data, &in, checkedBefore)
 	if err != nil {
@@ -148,10 +143,8 @@ func (r *Record) UnmarshalJSON(data []byte) error {
 	case (in.Events == nil) == (in.Error == nil):
 		return errors.New("not a record: it must have either events or error")
 	}
-	*r = Record{
-		V: in.V, Rules: in.Rules, Lobby: in.Lobby, Revision: in.Revision, At: in.At.UTC(),
-		Command: in.Command, Inputs: in.Inputs, Events: Events(in.Events), Error: in.Error,
-	}
+	*r = Record(in.recordFields)
+	r.At, r.Events = in.At.UTC(), Events(in.Events)
 	return nil
 }
 

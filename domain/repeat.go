@@ -58,13 +58,13 @@ func (r *Record) CheckRepeat(req *Request) error {
 // defaulted is a command with a field whose default can also be written out.
 type defaulted interface{ withoutDefaults() Command }
 
-// meaning is the same for requests that differ only in their sender or their spelling.
+// meaning encodes a request so that two which differ only in their sender or their spelling are equal.
 func meaning(req Request) []byte {
 	req.Source = ""
 	if c, ok := req.Command.(defaulted); ok {
 		req.Command = c.withoutDefaults()
 	}
-	encoded, _ := req.MarshalJSON() // One that does not encode has no meaning.
+	encoded, _ := req.MarshalJSON() // A request that does not encode equals no stored one.
 	value := jsontext.Value(encoded)
 	_ = value.Canonicalize() // On failure the value stays as it is.
 	return value

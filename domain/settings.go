@@ -5,16 +5,17 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/settings"
 	"github.com/muster/muster/internal/strictjson"
 )
 
 // Settings are all of a lobby's settings, with the defaults filled in. Commands give settings by their JSON names.
+// The fields are in the order of the table in internal/settings.
 type Settings struct {
 	MaxPlayers       int      `json:"max_players"`
 	MinPlayers       int      `json:"min_players"`
@@ -52,14 +53,7 @@ type Settings struct {
 }
 
 // defaultSettings leaves MaxTeams at 0, since its default follows InitialTeams.
-var defaultSettings = Settings{
-	MaxPlayers: 16, MinPlayers: 1, MaxSpectators: 8,
-	Countdown: Duration(6 * time.Second), StartWhen: "ready", ReadyReset: "membership",
-	ReconnectGrace: Duration(time.Minute), IdleTimeout: Duration(30 * time.Minute), MatchIdleTimeout: Duration(12 * time.Hour),
-	Host: "migrate", UniqueCharacters: "none",
-	InitialTeams: 2, AutoAssign: true, Balance: true, MaxImbalance: 1, Switching: "lobby", BalanceSwitches: true,
-	OwnColor: "#2F81F7", EnemyColor: "#F85149", Playlist: []string{}, Visibility: "public",
-}
+var defaultSettings = settings.Defaults[Settings]()
 
 var presets = map[string]func(*Settings){
 	"team_deathmatch": func(s *Settings) { s.MaxTeamSize, s.Host = 8, "none" },
@@ -108,8 +102,10 @@ func badSetting(name, format string, args ...any) error {
 
 // complete checks each setting, applies single_team, and then looks for contradictions.
 func (s *Settings) complete() error {
-	if err := firstError(s.checkRanges(), s.checkChoices()); err != nil {
-		return err
+	for setting, value := range settings.Fields(s) {
+		if problem := setting.Problem(value); problem != "" {
+			return badSetting(setting.Name, "%s", problem)
+		}
 	}
 	if s.SingleTeam {
 		s.InitialTeams, s.MaxTeams, s.MaxTeamSize = 1, 1, 0
@@ -123,40 +119,6 @@ func (s *Settings) complete() error {
 	return nil
 }
 
-func (s *Settings) checkRanges() error {
-	const instant, forever = Duration(time.Millisecond), Duration(longestDuration)
-	return firstError(
-		between("max_players", s.MaxPlayers, 1, maxPlayers),
-		between("min_players", s.MinPlayers, 1, maxPlayers),
-		between("max_spectators", s.MaxSpectators, 0, maxSpectators),
-		between("countdown", s.Countdown, 0, Duration(10*time.Minute)),
-		between("start_after", s.StartAfter, 0, forever),
-		between("reconnect_grace", s.ReconnectGrace, 0, forever),
-		between("idle_timeout", s.IdleTimeout, instant, forever),
-		between("match_idle_timeout", s.MatchIdleTimeout, instant, forever),
-		between("initial_teams", s.InitialTeams, 0, maxTeams),
-		between("max_teams", s.MaxTeams, 1, maxTeams),
-		between("max_team_size", s.MaxTeamSize, 0, maxPlayers),
-		between("max_imbalance", s.MaxImbalance, 1, 1<<31-1),
-	)
-}
-
-func (s *Settings) checkChoices() error {
-	if slices.Contains(s.Playlist, "") {
-		return badSetting("playlist", "has a map without a name")
-	}
-	return firstError(
-		oneOf("start_when", s.StartWhen, "ready", "full", "manual"),
-		oneOf("ready_reset", s.ReadyReset, "membership", "lineup", "none"),
-		oneOf("host", s.Host, "migrate", "fixed", "none"),
-		oneOf("unique_characters", s.UniqueCharacters, "none", "team", "lobby"),
-		oneOf("switching", s.Switching, "lobby", "always", "never"),
-		oneOf("visibility", s.Visibility, "public", "private"),
-		checkColor("own_color", s.OwnColor),
-		checkColor("enemy_color", s.EnemyColor),
-	)
-}
-
 func firstError(errs ...error) error {
 	for _, err := range errs {
 		if err != nil {
@@ -164,32 +126,6 @@ func firstError(errs ...error) error {
 		}
 	}
 	return nil
-}
-
-func between[N int | Duration](name string, value, least, most N) error {
-	switch {
-	case value < least:
-		return badSetting(name, "is %v, and must be at least %v", value, least)
-	case value > most:
-		return badSetting(name, "is %v, and must be at most %v", value, most)
-	}
-	return nil
-}
-
-func oneOf(name, value string, choices ...string) error {
-	if slices.Contains(choices, value) {
-		return nil
-	}
-	return badSetting(name, "is %s, and must be one of %s", strictjson.Quote(value), strings.Join(choices, ", "))
-}
-
-var colorPattern = regexp.MustCompile(`^(#([[:xdigit:]]{3,4}|[[:xdigit:]]{6}|[[:xdigit:]]{8})|[[:alpha:]]{1,32})$`)
-
-func checkColor(name, value string) error {
-	if colorPattern.MatchString(value) {
-		return nil
-	}
-	return badSetting(name, "is %s, and must be a colour such as #2F81F7 or teal", strictjson.Quote(value))
 }
 
 // UpdateSettings changes settings of an open lobby, and un-readies everyone if any differs.
@@ -205,24 +141,22 @@ func (c UpdateSettings) decide(d *decision) error {
 	if err := next.patch(c.Settings); err != nil {
 		return err
 	}
-	err := firstError(
-		fixed("single_team", old.SingleTeam, next.SingleTeam),
-		fixed("host", old.Host, next.Host),
-		next.complete(),
-	)
-	if err = firstError(err, fixed("initial_teams", old.InitialTeams, next.InitialTeams), d.checkOccupancy(next)); err != nil {
+	invalid := next.complete()
+	if err := firstError(checkFixed(&old, &next), invalid, d.checkOccupancy(next)); err != nil {
 		return err
 	}
 	if !reflect.DeepEqual(old, next) {
-		d.emit(SettingsChanged{Settings: next})
+		d.emit(SettingsChanged{Settings: settings.Trimmed(next)})
 		d.unready, d.restarted = "settings", old.StartAfter != next.StartAfter
 	}
 	return nil
 }
 
-func fixed[T comparable](name string, old, next T) error {
-	if old != next {
-		return badSetting(name, "cannot change once the lobby is created")
+func checkFixed(old, next *Settings) error {
+	for i, setting := range settings.Table {
+		if setting.Fixed && !reflect.ValueOf(old).Elem().Field(i).Equal(reflect.ValueOf(next).Elem().Field(i)) {
+			return badSetting(setting.Name, "cannot change once the lobby is created")
+		}
 	}
 	return nil
 }
@@ -251,4 +185,4 @@ type SettingsChanged struct {
 	Settings Settings `json:"settings"`
 }
 
-func (e SettingsChanged) apply(l *Lobby) { l.settings = e.Settings }
+func (e SettingsChanged) apply(l *Lobby) { l.settings = settings.Filled(e.Settings) }

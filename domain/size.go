@@ -65,7 +65,8 @@ func (d *decision) recordSize() int {
 			size += e.size() + listSize(e.Preload)
 		case MatchStarted:
 			for _, m := range d.players {
-				if size += eventOverhead + m.idSize; m.pick != nil {
+				size += eventOverhead + m.idSize
+				if m.pick != nil {
 					size += m.pick.size
 				}
 			}
@@ -83,7 +84,8 @@ func (d *decision) startSize() int {
 	}
 	size = maxCommandBytes + max(size, listSize(d.settings.Playlist))
 	for _, m := range d.players {
-		if size += 2*eventOverhead + 3*m.idSize; m.pick != nil {
+		size += 2*eventOverhead + 3*m.idSize
+		if m.pick != nil {
 			size += m.pick.size
 		}
 	}

@@ -55,7 +55,8 @@ func (l *Lobby) Step(req *Request, env Env) Outcome {
 	var record *Record
 	var err error
 	_, creates := req.Command.(Create)
-	switch out.Repeats = l.recall(req.ID); {
+	out.Repeats = l.recall(req.ID)
+	switch {
 	case l.phase == "" && !creates:
 		err = refuse(CodeLobbyNotFound, "there is no lobby %s", l.id)
 	case out.Repeats != 0:

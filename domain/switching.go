@@ -10,7 +10,8 @@ type SwitchTeam struct {
 
 func (c SwitchTeam) decide(d *decision) error {
 	m, err := d.player(c.Player)
-	if err = firstError(err, d.needNoCountdown()); err != nil {
+	err = firstError(err, d.needNoCountdown())
+	if err != nil {
 		return err
 	}
 	switch mode := d.settings.Switching; {
@@ -31,7 +32,8 @@ type AssignTeam struct {
 
 func (c AssignTeam) decide(d *decision) error {
 	m, err := d.player(c.Player)
-	if err = firstError(err, d.needNoCountdown()); err != nil {
+	err = firstError(err, d.needNoCountdown())
+	if err != nil {
 		return err
 	}
 	return d.enter(m, c.Team, false)
@@ -65,7 +67,8 @@ func (d *decision) wouldUnbalance(m *member, to *team) bool {
 	for _, t := range d.teams {
 		size := t.size
 		if t.index == m.team {
-			if size--; size >= chosen {
+			size--
+			if size >= chosen {
 				return false
 			}
 		}

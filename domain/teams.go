@@ -87,7 +87,8 @@ func (l *Lobby) setTeam(m *member, index int) {
 		if t == nil {
 			return
 		}
-		if t.size += n; m.bot {
+		t.size += n
+		if m.bot {
 			t.bots += n
 		}
 	}
@@ -149,8 +150,8 @@ func (d *decision) createTeam(c CreateTeam) *team {
 		index++
 	}
 	name := "Team " + strconv.Itoa(index+1)
-	if letter := 'A' + rune(index); letter <= 'Z' {
-		name = "Team " + string(letter)
+	if index <= 'Z'-'A' {
+		name = "Team " + string('A'+rune(index))
 	}
 	d.emit(TeamCreated{Team: index, Name: cleanName(c.Name, name), Tag: cleanName(c.Tag, "Team."+strconv.Itoa(index))})
 	return d.teamAt(index)
@@ -176,7 +177,8 @@ type DeleteTeam struct {
 
 func (c DeleteTeam) decide(d *decision) error {
 	t, err := d.team(c.Team)
-	if err = firstError(d.needNoCountdown(), err); err != nil {
+	err = firstError(d.needNoCountdown(), err)
+	if err != nil {
 		return err
 	}
 	for _, m := range d.membersOf(t) {

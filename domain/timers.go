@@ -82,7 +82,7 @@ func (l *Lobby) fire(t timer, env Env) *Record {
 	case timerExpiry:
 		d.emit(LobbyClosed{Reason: closedExpired})
 	}
-	d.settle()
+	d.reconcile()
 	l.finish(d.record)
 	return d.record
 }

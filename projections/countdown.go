@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/standing"
 )
 
 // Countdown is the countdown view: how near the lobby is to its match.
@@ -90,7 +91,8 @@ func (v *Views) Deadline() (time.Time, bool) {
 // Countdown returns the countdown view at the time asOf, or at the last record's if that is later.
 func (v *Views) Countdown(asOf time.Time) Countdown {
 	f := &v.countdown
-	if asOf = asOf.UTC().Truncate(time.Millisecond); asOf.Before(v.at) {
+	asOf = asOf.UTC().Truncate(time.Millisecond)
+	if asOf.Before(v.at) {
 		asOf = v.at
 	}
 	view := Countdown{
@@ -117,46 +119,13 @@ func (v *Views) Countdown(asOf time.Time) Countdown {
 }
 
 func (v *Views) waitingFor() []Wait {
-	settings, players := &v.lobby.Settings, v.roster.players
-	connected := 0
-	for _, s := range players {
-		if s.isConnectedHuman() {
-			connected++
+	waits := make([]Wait, 0, len(v.roster.players)+1)
+	for reason, i := range v.standing().Waits {
+		wait := Wait{Reason: reason}
+		if i != standing.NoPlayer {
+			wait.Player = v.roster.players[i].id
 		}
-	}
-	waits := make([]Wait, 0, len(players)+1)
-	add := func(applies bool, reason string) {
-		if applies {
-			waits = append(waits, Wait{Reason: reason})
-		}
-	}
-	add(v.countdown.locked, "shutdown_lock")
-	add(connected < settings.MinPlayers, "min_players")
-	add(settings.StartWhen == "manual", "manual_start")
-	add(settings.StartWhen == "full" && len(players) < settings.MaxPlayers, "free_seats")
-	for _, s := range players {
-		if reason := v.holdUp(s); reason != "" {
-			waits = append(waits, Wait{Reason: reason, Player: s.id})
-		}
+		waits = append(waits, wait)
 	}
 	return waits
-}
-
-func (v *Views) holdUp(s *seat) string {
-	switch settings := &v.lobby.Settings; {
-	case s.bot:
-	case s.reserved:
-		return "not_arrived"
-	case !s.connected:
-		return "disconnected"
-	case s.team == domain.NoTeam && len(v.roster.teams) > 0:
-		return "no_team"
-	case s.pickedAt == 0 && (settings.RequireCharacter || settings.RequireVerified):
-		return "no_character"
-	case settings.RequireVerified && !s.verified:
-		return "unverified"
-	case settings.StartWhen == "ready" && !s.ready:
-		return "not_ready"
-	}
-	return ""
 }

@@ -32,36 +32,15 @@ type Listing struct {
 
 // Listing returns the lobby's entry in the directory. Attributes is nil if it has none.
 func (v *Views) Listing() Listing {
-	settings := &v.lobby.Settings
+	rules := &v.lobby.Settings
 	l := Listing{
-		Lobby: v.id, Revision: v.revision, Code: v.lobby.Code, Phase: v.countdown.phase, Visibility: settings.Visibility,
-		Players: len(v.roster.players), MaxPlayers: settings.MaxPlayers, Spectators: len(v.roster.spectators),
+		Lobby: v.id, Revision: v.revision, Code: v.lobby.Code, Phase: v.countdown.phase, Visibility: rules.Visibility,
+		Players: len(v.roster.players), MaxPlayers: rules.MaxPlayers, Spectators: len(v.roster.spectators),
 		HasPassword: v.lobby.HasPassword, Map: v.countdown.mapName, Attributes: v.lobby.Attributes, CreatedAt: v.lobby.CreatedAt,
 	}
 	l.Bots = l.Players - len(v.analytics.humans)
-	l.FreeSeats = l.MaxPlayers - l.Players + l.Bots
-	l.Joinable = l.Phase == domain.PhaseOpen && l.FreeSeats > 0 && !l.HasPassword && !settings.ReservedOnly && !v.countdown.locked
-	l.LargestParty = min(l.FreeSeats, v.largestTeamRoom())
+	now := v.standing()
+	l.FreeSeats, l.LargestParty = now.FreeSeats(), now.LargestParty()
+	l.Joinable = l.Phase == domain.PhaseOpen && !l.HasPassword && now.NoSeats(1, false) == ""
 	return l
-}
-
-func (v *Views) largestTeamRoom() int {
-	settings, f := &v.lobby.Settings, &v.roster
-	switch {
-	case settings.MaxTeamSize == 0 || !settings.AutoAssign:
-		return settings.MaxPlayers
-	case len(f.teams) < settings.MaxTeams:
-		return settings.MaxTeamSize
-	}
-	humans := make([]int, len(f.teams))
-	for _, s := range f.players {
-		if i, found := f.teamPosition(s.team); found && !s.bot {
-			humans[i]++
-		}
-	}
-	room := 0
-	for _, n := range humans {
-		room = max(room, settings.MaxTeamSize-n)
-	}
-	return room
 }

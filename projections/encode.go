@@ -8,17 +8,17 @@ import (
 )
 
 // Nearly every command changes the roster and the countdown, so these two are written without reflection.
-// A property test holds them equal to what an encoder makes of the structs.
+// BenchmarkRosterEncoding shows the gain. A property test holds them equal to what an encoder makes of the structs.
 
 func (v *Views) appendRoster(b []byte) []byte {
-	f, settings := &v.roster, &v.lobby.Settings
+	f, rules := &v.roster, &v.lobby.Settings
 	b = appendNullable(append(b, `{"host":`...), f.host)
 	b = appendList(append(b, `,"players":`...), f.players, v.appendPlayer)
 	b = appendList(append(b, `,"teams":`...), f.teams, appendTeam)
 	b = appendList(append(b, `,"spectators":`...), f.spectators, appendSpectator)
-	b = strconv.AppendBool(append(b, `,"friendly_fire":`...), settings.FriendlyFire)
-	b = jsonout.String(append(b, `,"own_color":`...), settings.OwnColor)
-	b = jsonout.String(append(b, `,"enemy_color":`...), settings.EnemyColor)
+	b = strconv.AppendBool(append(b, `,"friendly_fire":`...), rules.FriendlyFire)
+	b = jsonout.String(append(b, `,"own_color":`...), rules.OwnColor)
+	b = jsonout.String(append(b, `,"enemy_color":`...), rules.EnemyColor)
 	b = appendList(append(b, `,"preload":`...), f.preload(), jsonout.String)
 	return append(b, '}')
 }
@@ -36,7 +36,8 @@ func (v *Views) appendPlayer(b []byte, s *seat) []byte {
 	b = appendNullable(append(b, `,"character":`...), s.pick.Character)
 	b = jsonout.String(append(b, `,"selection":`...), v.selection(s))
 	b = strconv.AppendBool(append(b, `,"verified":`...), s.verified)
-	if b = append(b, `,"picked_at":`...); s.pickedAt == 0 {
+	b = append(b, `,"picked_at":`...)
+	if s.pickedAt == 0 {
 		b = append(b, "null"...)
 	} else {
 		b = strconv.AppendUint(b, uint64(s.pickedAt), 10)
@@ -47,7 +48,7 @@ func (v *Views) appendPlayer(b []byte, s *seat) []byte {
 	return append(b, '}')
 }
 
-func appendTeam(b []byte, t Team) []byte {
+func appendTeam(b []byte, t team) []byte {
 	b = strconv.AppendInt(append(b, `{"index":`...), int64(t.Index), 10)
 	b = jsonout.String(append(b, `,"name":`...), t.Name)
 	b = jsonout.String(append(b, `,"tag":`...), t.Tag)
@@ -76,7 +77,8 @@ func (c *Countdown) appendJSON(b []byte) []byte {
 	b = appendList(append(b, `,"ready":`...), c.Ready, jsonout.String)
 	b = appendList(append(b, `,"waiting_for":`...), c.WaitingFor, appendWait)
 	b = strconv.AppendInt(append(b, `,"round":`...), int64(c.Round), 10)
-	if b = append(b, `,"map":`...); c.Map == nil {
+	b = append(b, `,"map":`...)
+	if c.Map == nil {
 		return append(b, "null}"...)
 	}
 	return append(jsonout.String(b, *c.Map), '}')

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/settings"
 )
 
 // Lobby is the lobby view: what a lobby is, apart from who is in it.
@@ -28,16 +29,16 @@ func (v *Views) Lobby() Lobby {
 	return view
 }
 
-// apply reports whether the event bears on the view, as the other folds' do.
+// apply folds an event, and reports whether it may have changed the view.
 func (l *Lobby) apply(r *domain.Record, e domain.Event) bool {
 	switch e := e.(type) {
 	case domain.LobbyCreated:
 		*l = Lobby{
-			Settings: e.Settings, Code: e.Code, HasPassword: e.HasPassword, Attributes: e.Attributes,
+			Settings: settings.Filled(e.Settings), Code: e.Code, HasPassword: e.HasPassword, Attributes: e.Attributes,
 			Catalog: e.Catalog, CreatedAt: r.At, ExpiresAt: e.ExpiresAt,
 		}
 	case domain.SettingsChanged:
-		l.Settings = e.Settings
+		l.Settings = settings.Filled(e.Settings)
 	case domain.PasswordChanged:
 		l.HasPassword = e.HasPassword
 	case domain.AttributesChanged:

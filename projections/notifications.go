@@ -17,7 +17,7 @@ type subject struct {
 	team int
 }
 
-// queue is one member's. It outlasts a drop, since seq does.
+// queue holds one member's notifications. It is kept through a drop, so that seq goes on counting.
 type queue struct {
 	viewer   domain.PlayerID
 	seq      uint64
@@ -131,7 +131,8 @@ func (f *notificationsFold) leave(id domain.PlayerID, trace tracer) {
 		if q.gates[i].pending {
 			trace.note(q, id, "dropped")
 		}
-		if q.gates = slices.Delete(q.gates, i, i+1); i < len(q.releases) {
+		q.gates = slices.Delete(q.gates, i, i+1)
+		if i < len(q.releases) {
 			q.releases = slices.Delete(q.releases, i, i+1)
 		}
 	}
@@ -143,7 +144,8 @@ func (f *notificationsFold) restart(q *queue, viewing bool, trace tracer) {
 		return
 	}
 	f.erase(q, trace)
-	if q.viewing, q.gates = viewing, nil; !viewing {
+	q.viewing, q.gates = viewing, nil
+	if !viewing {
 		return
 	}
 	q.gates = make([]gate, len(f.players))
@@ -192,7 +194,7 @@ func (f *notificationsFold) setReady(q *queue, players *[]domain.PlayerID, ready
 	}
 }
 
-// release ends a record.
+// release returns the notifications that are pending and ready at the end of a record, and marks them as sent.
 func (f *notificationsFold) release(r *domain.Record, epoch int, trace tracer) []Notification {
 	var released []Notification
 	for _, q := range f.queues {

@@ -60,8 +60,13 @@ type Spectator struct {
 type rosterFold struct {
 	host       domain.PlayerID
 	players    []*seat
-	teams      []Team
+	teams      []team
 	spectators []Spectator
+}
+
+type team struct {
+	Team
+	bots int
 }
 
 type seat struct {
@@ -185,10 +190,10 @@ func (f *rosterFold) applyTeams(e domain.Event) bool {
 	switch e := e.(type) {
 	case domain.TeamCreated:
 		if i, found := f.teamPosition(e.Team); !found {
-			f.teams = slices.Insert(f.teams, i, Team{Index: e.Team, Name: e.Name, Tag: e.Tag})
+			f.teams = slices.Insert(f.teams, i, team{Team: Team{Index: e.Team, Name: e.Name, Tag: e.Tag}})
 		}
 	case domain.TeamDeleted:
-		f.teams = slices.DeleteFunc(f.teams, func(t Team) bool { return t.Index == e.Team })
+		f.teams = slices.DeleteFunc(f.teams, func(t team) bool { return t.Index == e.Team })
 	case domain.TeamChanged:
 		f.update(e.Player, func(s *seat) { f.move(s, e.Team) })
 	default:
@@ -198,15 +203,19 @@ func (f *rosterFold) applyTeams(e domain.Event) bool {
 }
 
 func (f *rosterFold) teamPosition(index int) (int, bool) {
-	return slices.BinarySearchFunc(f.teams, index, func(t Team, index int) int { return t.Index - index })
+	return slices.BinarySearchFunc(f.teams, index, func(t team, index int) int { return t.Index - index })
 }
 
 func (f *rosterFold) move(s *seat, to int) {
+	bots := 0
+	if s.bot {
+		bots = 1
+	}
 	if i, found := f.teamPosition(s.team); found {
-		f.teams[i].Members = without(f.teams[i].Members, s.id)
+		f.teams[i].Members, f.teams[i].bots = without(f.teams[i].Members, s.id), f.teams[i].bots-bots
 	}
 	if i, found := f.teamPosition(to); found {
-		f.teams[i].Members = append(f.teams[i].Members, s.id)
+		f.teams[i].Members, f.teams[i].bots = append(f.teams[i].Members, s.id), f.teams[i].bots+bots
 	}
 	s.team = to
 }

@@ -8,11 +8,11 @@ import (
 
 // Roster returns the roster view.
 func (v *Views) Roster() Roster {
-	f, settings := &v.roster, &v.lobby.Settings
+	f, rules := &v.roster, &v.lobby.Settings
 	view := Roster{
 		Host: orNil(f.host), Players: make([]Player, len(f.players)), Teams: make([]Team, len(f.teams)),
 		Spectators: orEmpty(slices.Clone(f.spectators)), Preload: f.preload(),
-		FriendlyFire: settings.FriendlyFire, OwnColor: settings.OwnColor, EnemyColor: settings.EnemyColor,
+		FriendlyFire: rules.FriendlyFire, OwnColor: rules.OwnColor, EnemyColor: rules.EnemyColor,
 	}
 	for i, s := range f.players {
 		view.Players[i] = Player{
@@ -24,7 +24,7 @@ func (v *Views) Roster() Roster {
 	}
 	for i, t := range f.teams {
 		t.Members = orEmpty(slices.Clone(t.Members))
-		view.Teams[i] = t
+		view.Teams[i] = t.Team
 	}
 	return view
 }

@@ -6,6 +6,7 @@ package projections
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/muster/muster/domain"
@@ -113,10 +114,8 @@ func (v *Views) AppendJSON(dst []byte, name string, options Options, asOf time.T
 
 // CheckName returns an unknown_view [domain.Refusal] unless a view has this name.
 func CheckName(name string) error {
-	for _, known := range Names() {
-		if name == known {
-			return nil
-		}
+	if slices.Contains(Names(), name) {
+		return nil
 	}
 	return &domain.Refusal{
 		Code:    domain.CodeUnknownView,

@@ -25,7 +25,7 @@ type Scenario struct {
 	steps   []script.Step
 }
 
-// Target is the place of one lobby that does not exist yet. Requests and replies are the protocol's JSON.
+// Target is where a scenario creates its one lobby and plays. Requests and replies are the protocol's JSON.
 // A refusal is a reply, and an error means that there was none.
 type Target interface {
 	LoadCatalog(ctx context.Context, name string, c *catalog.Catalog) error
@@ -55,14 +55,14 @@ type ScenarioError struct {
 }
 
 func (e *ScenarioError) Error() string {
-	place := e.File
+	where := e.File
 	if e.Line > 0 {
-		place += ":" + strconv.Itoa(e.Line)
+		where += ":" + strconv.Itoa(e.Line)
 	}
 	if e.Wanted == "" {
-		return place + ": " + e.Message
+		return where + ": " + e.Message
 	}
-	return fmt.Sprintf("%s: %s: wanted %s, got %s", place, e.Message, e.Wanted, e.Got)
+	return fmt.Sprintf("%s: %s: wanted %s, got %s", where, e.Message, e.Wanted, e.Got)
 }
 
 // ReadScenarios reads a YAML file of scenarios, and the catalogs that they name, through read: [os.ReadFile], say.
@@ -94,8 +94,8 @@ func ReadScenarios(file string, read func(path string) ([]byte, error)) ([]*Scen
 	var faults []*ScenarioError
 	for _, err := range errs {
 		fault := &ScenarioError{File: file, Message: err.Error()}
-		if placed, ok := errors.AsType[*script.Fault](err); ok {
-			fault.Line = placed.Line
+		if onLine, ok := errors.AsType[*script.Fault](err); ok {
+			fault.Line = onLine.Line
 		}
 		faults = append(faults, fault)
 	}

@@ -31,7 +31,7 @@ type MemoryTarget struct {
 	sent      int
 }
 
-// NewMemoryTarget returns the place of a lobby that will have this id, and expire 168 hours after its creation.
+// NewMemoryTarget returns a target whose lobby will have this id, and expire 168 hours after its creation.
 func NewMemoryTarget(id domain.LobbyID) *MemoryTarget {
 	return &MemoryTarget{
 		id: id, lobby: domain.NewLobby(id), catalogs: map[string]*catalog.Catalog{},
@@ -74,7 +74,8 @@ func (t *MemoryTarget) Send(_ context.Context, command []byte) ([]byte, error) {
 
 // decide returns the record that answers req, if one does, and its refusal.
 func (t *MemoryTarget) decide(req *domain.Request) (record *domain.Record, repeat bool, err error) {
-	if t.sent++; req.ID == "" {
+	t.sent++
+	if req.ID == "" {
 		req.ID = fmt.Sprintf("00000000-0000-7000-8000-%012x", t.sent)
 	}
 	if create, ok := req.Command.(domain.Create); ok && len(t.records) == 0 {

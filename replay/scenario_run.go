@@ -29,7 +29,8 @@ func (s *Scenario) Run(ctx context.Context, target Target) error {
 	for i := range s.steps {
 		step := &s.steps[i]
 		m, err := run.play(ctx, step)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return &ScenarioError{File: s.File, Line: step.Line, Message: step.Action + ": " + err.Error()}
 		}
 		if m != nil {
@@ -70,7 +71,7 @@ func (r *scenarioRun) send(ctx context.Context, step *script.Step) (*script.Mism
 	if m := matchRefusal(step, step.Action, reply.Error); m != nil {
 		return m, nil
 	}
-	if reply.Revision > r.reached { // Not so for a repeat, or an answer that stores nothing.
+	if reply.Revision > r.reached { // A repeat, or an answer that stores nothing, has no new revision.
 		r.reached = reply.Revision - 1
 	}
 	return r.matchEffects(ctx, step, reply.Revision, reply.Events)
@@ -105,7 +106,8 @@ func (r *scenarioRun) wait(ctx context.Context, step *script.Step) (*script.Mism
 // A command's events are those of its reply, and a wait's are those of the records.
 func (r *scenarioRun) matchEffects(ctx context.Context, step *script.Step, revision uint64, events []any) (*script.Mismatch, error) {
 	after := r.reached
-	if r.reached = max(after, revision); step.Emits == nil && step.Notifies == nil && step.Analytics == nil {
+	r.reached = max(after, revision)
+	if step.Emits == nil && step.Notifies == nil && step.Analytics == nil {
 		return nil, nil
 	}
 	published, err := r.target.Published(ctx, r.reached)

@@ -74,7 +74,8 @@ func (g *Game) Next() []byte {
 	case roll >= 88 && c["player"] != nil:
 		c["by"] = c["player"]
 	}
-	if g.picker = nil; chosen.name == "pick_character" {
+	g.picker = nil
+	if chosen.name == "pick_character" {
 		g.picker = c["player"]
 	}
 	return g.encode(chosen.name, c)

@@ -80,7 +80,8 @@ func party(g *Game, c fields) {
 	named := map[any]bool{}
 	for range 1 + g.intn(3) {
 		one := fields{}
-		if join(g, one); !named[one["player"]] {
+		join(g, one)
+		if !named[one["player"]] {
 			players, named[one["player"]] = append(players, one), true
 		}
 	}

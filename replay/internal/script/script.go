@@ -74,7 +74,8 @@ func (s *Script) take(item *Value) (err error) {
 			s.Catalog, s.CatalogLine = strings.ReplaceAll(s.Catalog, `\`, "/"), item.Line
 		}
 	case "clock":
-		if s.VirtualClock = strings.EqualFold(item.literal, "virtual"); !s.VirtualClock {
+		s.VirtualClock = strings.EqualFold(item.literal, "virtual")
+		if !s.VirtualClock {
 			err = faultAt(item.Line, "clock can only be virtual; leave it out for a scenario that also runs in real time")
 		}
 	case "steps":

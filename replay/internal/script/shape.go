@@ -50,7 +50,8 @@ func names(types map[string]reflect.Type) []string { return slices.Sorted(maps.K
 func (v *Value) lowerKeys() error {
 	seen := map[string]bool{}
 	for _, item := range v.items {
-		if item.key = strings.ToLower(strings.TrimSpace(item.key)); seen[item.key] {
+		item.key = strings.ToLower(strings.TrimSpace(item.key))
+		if seen[item.key] {
 			return faultAt(item.Line, "the key %s is given twice", strictjson.Quote(item.key))
 		}
 		seen[item.key] = true

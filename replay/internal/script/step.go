@@ -160,7 +160,8 @@ func parseEmits(v *Value) (*Value, error) {
 		if name == nil || name.kind != text {
 			return nil, faultAt(item.Line, "an entry of emits is an event type, or a map with the key type")
 		}
-		if name.literal = strings.ToLower(name.literal); eventTypes[name.literal] == nil {
+		name.literal = strings.ToLower(name.literal)
+		if eventTypes[name.literal] == nil {
 			hint := strictjson.Suggest(name.literal, names(eventTypes))
 			return nil, faultAt(item.Line, "there is no event %s%s", strictjson.Quote(name.literal), hint)
 		}
@@ -174,7 +175,8 @@ func parseEmits(v *Value) (*Value, error) {
 }
 
 func (s *Step) takeAction(v *Value) error {
-	switch s.Action = v.key; {
+	s.Action = v.key
+	switch {
 	case s.Action == Wait:
 		var d domain.Duration
 		if d.UnmarshalJSON(v.appendJSON(nil)) != nil || d < 0 {
@@ -191,7 +193,8 @@ func (s *Step) takeAction(v *Value) error {
 		s.body = &Value{kind: object, items: []*Value{v}}
 		return nil
 	}
-	if s.body = v; s.expectsMalformed() { // It goes as it was written, since its spelling may be the point.
+	s.body = v
+	if s.expectsMalformed() { // It goes as it was written, since its spelling may be the point.
 		return nil
 	}
 	return v.lowerFields()

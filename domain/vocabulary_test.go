@@ -1,0 +1,51 @@
+package domain_test
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/settings"
+	"github.com/muster/muster/internal/vocabulary"
+)
+
+func TestTheTableOfSettingsHasARowForEachFieldInOrder(t *testing.T) {
+	var rows []string
+	for setting, zero := range settings.Fields(&domain.Settings{}) {
+		rows = append(rows, setting.Name)
+		if setting.Absent != nil && setting.Problem(zero) == "" {
+			t.Errorf("a record cannot tell a zero %s from none", setting.Name)
+		}
+	}
+	if fields := jsonNames(domain.Settings{}); !reflect.DeepEqual(rows, fields) {
+		t.Errorf("the table has\n%v\nand the struct\n%v", rows, fields)
+	}
+}
+
+func TestTheVocabularyDescribesEachCommandEventAndCode(t *testing.T) {
+	same := func(described, declared []string) {
+		t.Helper()
+		slices.Sort(described)
+		slices.Sort(declared)
+		if !slices.Equal(described, declared) {
+			t.Errorf("the vocabulary has\n%v\nand the rules have\n%v", described, declared)
+		}
+	}
+	same(slices.Collect(maps.Keys(vocabulary.Commands)), each(domain.Commands(), domain.CommandType))
+	same(slices.Collect(maps.Keys(vocabulary.Events)), each(domain.KnownEvents(), domain.EventType))
+	same(each(vocabulary.Codes, func(c vocabulary.Code) string { return c.Name }),
+		each(declaredCodes(t), func(c domain.Code) string { return string(c) }))
+	for _, preset := range vocabulary.Fields["Create.preset"].Choices {
+		play(t, `create "preset":"`+preset+`"`)
+	}
+}
+
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

@@ -1,0 +1,50 @@
+package standing
+
+// NotOpen returns the code that refuses a command which needs an open lobby, or "" if the lobby is open.
+func (l *Lobby) NotOpen() string {
+	switch {
+	case l.Phase == "countdown":
+		return "countdown_active"
+	case l.Phase == "started":
+		return "match_in_progress"
+	case l.Phase == "closed":
+		return "lobby_closed"
+	case l.Locked:
+		return "locked_for_shutdown"
+	}
+	return ""
+}
+
+// NoSeats returns the code that refuses seats to so many humans, or "" if the lobby takes them.
+func (l *Lobby) NoSeats(humans int, invited bool) string {
+	notOpen := l.NotOpen()
+	switch {
+	case l.ReservedOnly && !invited:
+		return "not_invited"
+	case notOpen != "" && (l.Phase != "started" || !l.JoinInProgress):
+		return notOpen
+	case l.FreeSeats() < humans:
+		return "lobby_full"
+	}
+	return ""
+}
+
+// FreeSeats is how many more humans fit. A bot's seat counts, since bots give way.
+func (l *Lobby) FreeSeats() int {
+	return l.MaxPlayers - l.count(func(p Player) bool { return !p.Bot })
+}
+
+// LargestParty is how many more humans fit on one team.
+func (l *Lobby) LargestParty() int {
+	room := 0
+	switch {
+	case l.MaxTeamSize == 0 || !l.AutoAssign:
+		room = l.MaxPlayers
+	case l.Teams() < l.MaxTeams:
+		room = l.MaxTeamSize
+	}
+	for i := range l.Teams() {
+		room = max(room, l.MaxTeamSize-l.Team(i).Humans())
+	}
+	return min(room, l.FreeSeats())
+}

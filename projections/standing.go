@@ -1,0 +1,25 @@
+package projections
+
+import (
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/standing"
+)
+
+func (v *Views) standing() *standing.Lobby {
+	return &standing.Lobby{Terms: v.lobby.Settings.Terms(), Roster: &v.roster, Phase: string(v.countdown.phase), Locked: v.countdown.locked}
+}
+
+func (f *rosterFold) Players() int { return len(f.players) }
+func (f *rosterFold) Teams() int   { return len(f.teams) }
+
+func (f *rosterFold) Team(i int) standing.Team {
+	return standing.Team{Size: len(f.teams[i].Members), Bots: f.teams[i].bots}
+}
+
+func (f *rosterFold) Player(i int) standing.Player {
+	s := f.players[i]
+	return standing.Player{
+		HasTeam: s.team != domain.NoTeam, Bot: s.bot, Connected: s.connected, Reserved: s.reserved, Ready: s.ready,
+		Picked: s.pickedAt != 0, Verified: s.verified,
+	}
+}
