@@ -47,7 +47,7 @@ func (s *Service) uploadCatalog(ctx context.Context, req wire.CatalogUploadReque
 }
 
 func (s *Service) loadCatalog(_ context.Context, req wire.CatalogLoadRequest) (loaded wire.CatalogLoadReply, err error) {
-	ctx := s.ctx // A large catalog may outlast its sender's patience. Its repeat then finds it loaded.
+	ctx := s.ctx // Loading goes on after the request times out, so that a retry finds a large catalog loaded.
 	document := []byte(req.Catalog)
 	switch {
 	case (req.Catalog == nil) == (req.Upload == ""):

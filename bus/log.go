@@ -10,7 +10,6 @@ import (
 
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/bus/internal/store"
-	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/wire"
 )
 
@@ -57,7 +56,8 @@ func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take fun
 	}
 	span, size, full := &c[i], 0, false
 	err := s.Streams()[i].Scan(ctx, "", span[0], func(entry store.Entry) bool {
-		if full = size > 0 && size+len(entry.Data) > limit; full || entry.Sequence > span[1] {
+		full = size > 0 && size+len(entry.Data) > limit
+		if full || entry.Sequence > span[1] {
 			return false
 		}
 		if !entry.IsMark() {
@@ -72,8 +72,8 @@ func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take fun
 	return err
 }
 
-// readBodies is a quicker read, which stops short of a record that take refuses. If it reports that it got nowhere,
-// read will.
+// readBodies is a quicker [logCursor.read] that stops before a record that take refuses. It reports whether it
+// moved the cursor; if not, the caller falls back on read.
 func (c logCursor) readBodies(ctx context.Context, s *store.Store, limit int, take func(jsontext.Value) bool) bool {
 	i := c.stream()
 	if i < 0 {
@@ -126,7 +126,7 @@ func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 	for _, stream := range s.store.Streams() {
 		page.Total += stream.Count()
 	}
-	// The records, checked above, go into the reply's last member as they are.
-	head, err := jsonout.Members([]byte(`{"ok":true`), page)
+	// The records are spliced into the reply's last member, because the library would check each a second time.
+	head, err := reply.OK(page)
 	return slices.Concat(head[:len(head)-len("]}")], records, []byte("]}")), err
 }

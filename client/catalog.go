@@ -55,7 +55,8 @@ func (c *Client) Catalog(ctx context.Context, name, version string) (*catalog.Ca
 		}
 		document.Characters = append(document.Characters, page.Characters...)
 		document.Items = append(document.Items, page.Items...)
-		if req.Version = page.Version; page.Cursor == nil {
+		req.Version = page.Version
+		if page.Cursor == nil {
 			break
 		}
 		req.Cursor = *page.Cursor

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/strictjson"
@@ -32,21 +31,17 @@ func (r Request) MarshalJSON() ([]byte, error) {
 	if name == "" {
 		return nil, errors.New("the request has no command")
 	}
-	out := append(make([]byte, 0, 160), '{')
-	if r.ID != "" {
-		out = append(jsonout.String(append(out, `"id":`...), r.ID), ',')
-	}
-	out = jsonout.String(append(out, `"type":`...), name)
-	if r.By != "" {
-		out = jsonout.String(append(out, `,"by":`...), r.By)
-	}
-	if r.Source != "" {
-		out = jsonout.String(append(out, `,"source":`...), r.Source)
-	}
-	if r.ExpectRevision != nil {
-		out = strconv.AppendUint(append(out, `,"expect_revision":`...), uint64(*r.ExpectRevision), 10)
-	}
-	return jsonout.Members(out, r.Command)
+	head := requestHead{ID: r.ID, Type: name, By: r.By, Source: r.Source, ExpectRevision: r.ExpectRevision}
+	return jsonout.Try(make([]byte, 0, 160), jsonout.Join(&head, r.Command))
+}
+
+// requestHead is the members that come before a command's own.
+type requestHead struct {
+	ID             string    `json:"id,omitzero"`
+	Type           string    `json:"type"`
+	By             PlayerID  `json:"by,omitzero"`
+	Source         string    `json:"source,omitzero"`
+	ExpectRevision *Revision `json:"expect_revision,omitzero"`
 }
 
 // UnmarshalJSON reads a command and checks its shape. The error is a [Refusal], invalid_command or too_large,
@@ -88,13 +83,12 @@ func (r *Request) bind(data []byte) error {
 	if err != nil {
 		return err
 	}
-	var typed struct {
-		Type string `json:"type"`
-	}
+	var head requestHead
 	body := reflect.New(kind.typ)
-	if err := object.Bind(&typed, r, body.Interface()); err != nil {
+	if err := object.Unmarshal(data, jsonout.Join(&head, body.Interface())); err != nil {
 		return err
 	}
+	r.By, r.Source, r.ExpectRevision = head.By, head.Source, head.ExpectRevision
 	if r.By == "" && object.Get("by") != nil {
 		return badField("by", "must be a player id; leave it out to act with the server's authority")
 	}

@@ -79,9 +79,9 @@ func build(entries []*entry) (*Catalog, error) {
 }
 
 func (c *Catalog) add(e *entry) {
-	place := position{at: len(c.characters)}
+	where := position{at: len(c.characters)}
 	if e.isItem {
-		place = position{isItem: true, at: len(c.items)}
+		where = position{isItem: true, at: len(c.items)}
 		c.items = append(c.items, Item{
 			ID: e.ID, Index: e.Index, Name: e.Name, AssetID: e.AssetID, Class: e.Class,
 			Bundles: e.Bundles, Slot: e.slot, Characters: e.characters,
@@ -89,10 +89,10 @@ func (c *Catalog) add(e *entry) {
 	} else {
 		c.characters = append(c.characters, e.Character)
 	}
-	c.byIndex[e.Index] = place
-	c.byID[fold(e.ID)] = place
+	c.byIndex[e.Index] = where
+	c.byID[fold(e.ID)] = where
 	if e.AssetID != "" {
-		c.byAssetID[fold(e.AssetID)] = place
+		c.byAssetID[fold(e.AssetID)] = where
 	}
 }
 
@@ -135,7 +135,8 @@ func canonical(entries []*entry) ([]byte, error) {
 	size := 0
 	for _, e := range entries {
 		encoded, err := e.canonical()
-		switch size += len(encoded); {
+		size += len(encoded)
+		switch {
 		case err != nil:
 			return nil, err
 		case size > MaxBytes:

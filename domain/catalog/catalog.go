@@ -45,7 +45,7 @@ type Catalog struct {
 	allowed   map[permission]bool
 }
 
-// position is an entry's place in the characters or in the items.
+// position is where an entry stands in the characters or in the items.
 type position struct {
 	isItem bool
 	at     int

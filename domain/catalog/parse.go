@@ -29,6 +29,9 @@ func ParseFile(name string, data []byte) (*Catalog, []string, error) {
 	if err := checkSize(data); err != nil {
 		return nil, nil, err
 	}
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		return nil, nil, refuse(invalidCatalog, "this is a workbook or an archive, not text: save it as CSV or unpack it")
+	}
 	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, nil, refuse(invalidCatalog, "%v", err)

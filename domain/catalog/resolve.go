@@ -65,24 +65,24 @@ func (q Query) ways() int {
 
 func (c *Catalog) character(q Query) (Character, error) {
 	var (
-		place position
+		where position
 		found bool
 	)
 	switch {
 	case q.Index != nil:
-		place, found = c.byIndex[*q.Index]
+		where, found = c.byIndex[*q.Index]
 	case q.AssetID != "":
-		place, found = c.byAssetID[fold(q.AssetID)]
+		where, found = c.byAssetID[fold(q.AssetID)]
 	default:
-		place, found = c.byID[fold(q.Character)]
+		where, found = c.byID[fold(q.Character)]
 	}
 	switch {
 	case !found:
 		return Character{}, refuse(unknownCharacter, "the catalog has no character with %s", q.key())
-	case place.isItem:
-		return Character{}, refuse(unknownCharacter, "%s is %s, not a character", q.key(), c.items[place.at].label())
+	case where.isItem:
+		return Character{}, refuse(unknownCharacter, "%s is %s, not a character", q.key(), c.items[where.at].label())
 	}
-	return c.characters[place.at], nil
+	return c.characters[where.at], nil
 }
 
 func (q Query) key() string {
@@ -99,18 +99,18 @@ func (q Query) key() string {
 func (c *Catalog) findItems(worn []equipped, ids []string) ([]Item, error) {
 	items := []Item{}
 	for _, entry := range worn {
-		place, found := c.byIndex[entry.index]
-		if !found || !place.isItem {
+		where, found := c.byIndex[entry.index]
+		if !found || !where.isItem {
 			return nil, refuse(unknownItem, "the catalog has no item with index %d", entry.index)
 		}
-		items = append(items, c.items[place.at])
+		items = append(items, c.items[where.at])
 	}
 	for _, id := range ids {
-		place, found := c.byID[fold(id)]
-		if !found || !place.isItem {
+		where, found := c.byID[fold(id)]
+		if !found || !where.isItem {
 			return nil, refuse(unknownItem, "the catalog has no item with id %s", source.Quote(id))
 		}
-		items = append(items, c.items[place.at])
+		items = append(items, c.items[where.at])
 	}
 	return items, nil
 }

@@ -3,6 +3,8 @@ package jsonout
 
 import (
 	"bytes"
+	"reflect"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -29,7 +31,27 @@ func Value(dst []byte, v any) []byte {
 	return out
 }
 
+var joinedTypes sync.Map // from the types of a head and a body to the struct that embeds both
+
+// Join returns a value that the JSON library takes for one object with the members of head and then those of body.
+// Each is a struct without JSON methods or, to decode into it, a pointer to one.
+func Join(head, body any) any {
+	parts := [2]reflect.Type{reflect.TypeOf(head), reflect.TypeOf(body)}
+	t, known := joinedTypes.Load(parts)
+	if !known {
+		t = reflect.StructOf([]reflect.StructField{
+			{Name: "Head", Type: parts[0], Tag: `json:",embed"`}, {Name: "Body", Type: parts[1], Tag: `json:",embed"`},
+		})
+		joinedTypes.Store(parts, t)
+	}
+	joined := reflect.New(t.(reflect.Type))
+	joined.Elem().Field(0).Set(reflect.ValueOf(head))
+	joined.Elem().Field(1).Set(reflect.ValueOf(body))
+	return joined.Interface()
+}
+
 // Members appends the members of the struct v, and the closing brace, to an object that already has a member.
+// It is for the hand-written encoder of records. Elsewhere use [Join].
 func Members(dst []byte, v any) ([]byte, error) {
 	start := len(dst)
 	dst, err := Try(dst, v)

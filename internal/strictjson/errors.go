@@ -3,10 +3,12 @@ package strictjson
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/go-json-experiment/json"
 )
 
 // FieldError says what is wrong with one field.
@@ -17,16 +19,58 @@ type FieldError struct {
 
 func (e *FieldError) Error() string { return "field " + Quote(e.Path) + " " + e.Problem }
 
-// within places err under the given step of a path.
-func within(step string, err error) error {
-	var field *FieldError
-	switch {
-	case !errors.As(err, &field):
-		return &FieldError{Path: step, Problem: err.Error()}
-	case strings.HasPrefix(field.Path, "["):
-		return &FieldError{Path: step + field.Path, Problem: field.Problem}
+// explain turns the library's error about a value of type root into a [FieldError].
+func explain(root reflect.Type, err error) error {
+	fault, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return fmt.Errorf("the body is not valid JSON: %s", describeSyntax(err))
 	}
-	return &FieldError{Path: step + "." + field.Path, Problem: field.Problem}
+	path, parent, t := "", root, root
+	for token := range fault.JSONPointer.Tokens() {
+		parent = indirect(t)
+		switch parent.Kind() {
+		case reflect.Slice:
+			path, t = path+"["+token+"]", parent.Elem()
+		case reflect.Map:
+			path, t = path+"."+token, parent.Elem()
+		case reflect.Struct:
+			path, t = path+"."+token, fieldNamed(parent, token).Type
+		}
+	}
+	field := &FieldError{Path: strings.TrimPrefix(path, ".")}
+	switch {
+	case errors.Is(err, json.ErrUnknownName):
+		var names []string
+		for _, f := range fieldsOf(parent) {
+			names = append(names, f.Name)
+		}
+		field.Problem = "is unknown" + Suggest(fault.JSONPointer.LastToken(), names)
+	case fault.Err != nil && (errors.Is(err, errNegative) || reflect.PointerTo(indirect(t)).Implements(unmarshalerType)):
+		field.Problem = fault.Err.Error()
+	default:
+		field.Problem = expected(indirect(t))
+	}
+	return field
+}
+
+var unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
+
+func expected(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case kind == reflect.String:
+		return "must be a string"
+	case kind == reflect.Bool:
+		return "must be true or false"
+	case isWhole(kind):
+		return "must be a whole number"
+	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		return "must be a string of base64"
+	case kind == reflect.Slice:
+		return "must be a list"
+	case kind == reflect.Map || kind == reflect.Struct:
+		return "must be an object"
+	}
+	return "has a value that is out of range"
 }
 
 const longestQuoted = 80

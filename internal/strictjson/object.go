@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -34,57 +34,48 @@ func (o Object) Get(name string) jsontext.Value {
 	return nil
 }
 
-type scanner struct {
-	input   bytes.Buffer
-	decoder jsontext.Decoder
-}
-
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
-
-// scan checks that data is one object or array and hands visit each value directly inside it, names included.
-func scan(data []byte, visit func(jsontext.Value)) error {
-	s := scanners.Get().(*scanner)
-	defer scanners.Put(s)
-	s.input = *bytes.NewBuffer(data)
-	s.decoder.Reset(&s.input)
-	if _, err := s.decoder.ReadToken(); err != nil {
-		return err
-	}
-	for kind := s.decoder.PeekKind(); kind != '}' && kind != ']'; kind = s.decoder.PeekKind() {
-		value, err := s.decoder.ReadValue()
-		if err != nil {
-			return err
-		}
-		end := int(s.decoder.InputOffset())
-		visit(data[end-len(value) : end : end])
-	}
-	if _, err := s.decoder.ReadToken(); err != nil {
-		return err
-	}
-	if len(bytes.TrimSpace(data[s.decoder.InputOffset():])) > 0 {
-		return errors.New("more text follows the object")
-	}
-	return nil
-}
-
 // Parse splits a JSON object into its members. A leading byte order mark is ignored.
 func Parse(data []byte) (Object, error) {
-	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
-	if jsontext.Value(data).Kind() != '{' {
+	split := splitter{data: bytes.TrimPrefix(data, byteOrderMark), members: make(Object, 0, 6)}
+	if jsontext.Value(split.data).Kind() != '{' {
 		return nil, errors.New("the body is not a JSON object")
 	}
-	object, named := make(Object, 0, 6), false
-	err := scan(data, func(value jsontext.Value) {
-		if named = !named; named {
-			object = append(object, Member{Name: unquote(value)})
-		} else {
-			object[len(object)-1].Value = value
-		}
-	})
-	if err != nil {
-		return nil, fmt.Errorf("the body is not valid JSON: %s", describeSyntax(err))
+	err := json.Unmarshal(split.data, &split)
+	switch {
+	case err == nil:
+		return split.members, nil
+	case split.ended:
+		return nil, errors.New("the body is not valid JSON: more text follows the object")
 	}
-	return object, nil
+	return nil, fmt.Errorf("the body is not valid JSON: %s", describeSyntax(err))
+}
+
+var byteOrderMark = []byte("\ufeff")
+
+// splitter collects the members of the object in data without copying them.
+type splitter struct {
+	data    []byte
+	members Object
+	ended   bool
+}
+
+func (s *splitter) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	_, _ = dec.ReadToken() // Parse has seen the opening brace.
+	for dec.PeekKind() != '}' {
+		var pair [2]jsontext.Value
+		for i := range pair {
+			value, err := dec.ReadValue()
+			if err != nil {
+				return err
+			}
+			end := int(dec.InputOffset())
+			pair[i] = s.data[end-len(value) : end : end]
+		}
+		s.members = append(s.members, Member{Name: unquote(pair[0]), Value: pair[1]})
+	}
+	_, err := dec.ReadToken()
+	s.ended = err == nil
+	return err
 }
 
 func describeSyntax(err error) string {
@@ -107,7 +98,7 @@ func unquote(value []byte) []byte {
 	if bytes.IndexByte(value, '\\') < 0 {
 		return value[1 : len(value)-1]
 	}
-	text, _ := jsontext.AppendUnquote(nil, value) // The scanner has checked it.
+	text, _ := jsontext.AppendUnquote(nil, value) // The value is valid, so this cannot fail.
 	return text
 }
 
@@ -130,7 +121,8 @@ func Deeper(data []byte, limit int) bool {
 			i++
 		case quoted:
 		case c == '{' || c == '[':
-			if depth++; depth > limit {
+			depth++
+			if depth > limit {
 				return true
 			}
 		case c == '}' || c == ']':

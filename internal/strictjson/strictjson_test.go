@@ -67,3 +67,16 @@ func TestDeeperIgnoresBracketsInStrings(t *testing.T) {
 		}
 	}
 }
+
+func TestAPatchReplacesListsAndMapsAndKeepsTheRest(t *testing.T) {
+	old := order{Name: "a", Count: 1, Parts: []order{{Name: "b"}}, Tags: map[string]string{"x": "1"}}
+	got := old
+	err := strictjson.Patch([]byte(`{"count":null,"parts":[{"name":"c"}],"tags":{"y":"2"}}`), &got)
+	want := order{Name: "a", Count: 1, Parts: []order{{Name: "c"}}, Tags: map[string]string{"y": "2"}}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+	if old.Parts[0].Name != "b" || len(old.Tags) != 1 {
+		t.Errorf("the old value has become %+v", old)
+	}
+}

@@ -137,7 +137,7 @@ func (s *Shelf) head(ctx context.Context, name string) (string, error) {
 		return version, nil
 	}
 	stored, _, err := s.kv.Get(ctx, headKey(name))
-	// Of the names that are missing only the one that every create asks for is noted, so senders cannot fill the map.
+	// A missing name is cached only if it is the default, so that senders cannot fill the map with made-up names.
 	if err == nil && s.heads != nil && (stored != nil || name == domain.Create{}.CatalogName()) {
 		s.mu.Lock()
 		s.heads[name] = string(stored)

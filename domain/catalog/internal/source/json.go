@@ -38,7 +38,8 @@ func (r *jsonReader) read(text []byte) (Node, error) {
 }
 
 func (r *jsonReader) value(depth int) (Node, error) {
-	if r.values++; r.values > r.limits.Values {
+	r.values++
+	if r.values > r.limits.Values {
 		return Node{}, r.limits.tooManyValues()
 	}
 	token, err := r.token()
@@ -116,7 +117,8 @@ var (
 
 // lineAt counts on from the last offset that it was given.
 func (r *jsonReader) lineAt(offset int) int {
-	if offset = min(offset, len(r.text)); offset > r.counted {
+	offset = min(offset, len(r.text))
+	if offset > r.counted {
 		r.line += bytes.Count(r.text[r.counted:offset], []byte("\n"))
 		r.counted = offset
 	}

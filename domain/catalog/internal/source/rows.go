@@ -87,7 +87,8 @@ func closingQuote(text string) int {
 		if next < 0 {
 			return -1
 		}
-		if at += next; !strings.HasPrefix(text[at:], `""`) {
+		at += next
+		if !strings.HasPrefix(text[at:], `""`) {
 			return at
 		}
 	}

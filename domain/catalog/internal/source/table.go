@@ -37,7 +37,8 @@ func (t *table) rows(limits Limits) (Node, error) {
 		default:
 			rows.Children = append(rows.Children, t.row(cells, line))
 		}
-		if count++; count > limits.Rows {
+		count++
+		if count > limits.Rows {
 			return Node{}, LimitError(fmt.Sprintf("the catalog has more than the limit of %d entries", limits.Rows))
 		}
 		if t.cells.values > limits.Values {

@@ -147,7 +147,8 @@ func convert(from *yaml.Node) Node {
 			node.Children[i] = convert(child)
 		}
 	default:
-		if node.Kind = scalarKind(from); node.Kind != Null {
+		node.Kind = scalarKind(from)
+		if node.Kind != Null {
 			node.Text = from.Value
 		}
 	}
