@@ -31,16 +31,12 @@ func parse(t *testing.T, text string) any {
 	return value
 }
 
-// document fetches one. If closed, it refuses the fields and events that it does not name, as no client should.
+// document fetches one. If closed, it refuses the fields, events and values that it does not name, as no client should.
 func (s *site) document(name string, draft *jsonschema.Draft, closed bool) *document {
 	d := &document{t: s.t, root: parse(s.t, s.expect(200, "", "GET /v1/"+name, "").body).(map[string]any), compiler: jsonschema.NewCompiler()}
 	if schemas := d.at("components", "schemas"); closed {
 		schemas["UnknownEvent"] = false
-		for _, schema := range schemas {
-			if object, _ := schema.(map[string]any); object["properties"] != nil && object["additionalProperties"] == nil {
-				object["additionalProperties"] = false
-			}
-		}
+		closeSchema(schemas)
 	}
 	d.compiler.DefaultDraft(draft)
 	d.compiler.AssertFormat()
@@ -61,6 +57,26 @@ func (d *document) at(keys ...string) map[string]any {
 		}
 	}
 	return here
+}
+
+// closeSchema makes every object refuse unknown fields, and every open enum refuse unknown values.
+func closeSchema(node any) {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			closeSchema(item)
+		}
+	case map[string]any:
+		for _, member := range node {
+			closeSchema(member)
+		}
+		if node["description"] == "A value from a later release." {
+			node["not"] = true
+		}
+		if node["properties"] != nil && node["additionalProperties"] == nil && node["discriminator"] == nil {
+			node["additionalProperties"] = false
+		}
+	}
 }
 
 func (d *document) validate(ref any, body string) error {
@@ -299,6 +315,11 @@ func TestAWrongMessageFailsAndANewerOneDoesNot(t *testing.T) {
 		{"Command", join, `"ana"`, `"ana","reserve":"soon"`, false},
 		{"Command", join, `"join","player":"ana"`, `"tick"`, false},
 		{"Command", join, `"join","player":"ana"`, `"create","settings":{"max_player":2}`, false},
+		{"Command", join, `"join","player":"ana"`, `"create","settings":{"max_players":257}`, false},
+		{"Command", join, `"join","player":"ana"`, `"create","settings":{"countdown":601}`, false},
+		{"Command", join, `"join","player":"ana"`, `"create","settings":{"start_when":"soon"}`, false},
+		{"Command", join, `"join","player":"ana"`, `"create","preset":"chess"`, false},
+		{"Error", `{"code":"team_full","message":"full"}`, `"team_full"`, `"from_a_later_release"`, true},
 	} {
 		if err := d.validate("#/components/schemas/"+c.schema, c.body); err != nil {
 			t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/wire"
 )
 
@@ -12,7 +13,7 @@ type object = map[string]any
 
 func link(path string) object { return object{"$ref": "#/" + path} }
 
-// The standard encoder is the one that the schema library writes its types for.
+// encode uses the standard library, because the schema library's types are written for it.
 func encode(document object) ([]byte, error) { return json.MarshalIndent(document, "", "  ") }
 
 // AsyncAPI returns the document for a namespace's subjects, from the service's side: it receives requests
@@ -24,18 +25,22 @@ func AsyncAPI(ns wire.Namespace, version string) ([]byte, error) {
 	}
 	d := subjects{channels: object{}, operations: object{}, messages: object{}}
 	d.request("command", ns.Command("{lobby}"), "A command, which is answered once its record is stored", "Command", "CommandReply")
-	for _, v := range views {
-		d.request("get"+title(v.name), ns.Get("{lobby}", v.name), "The view now of "+v.summary+". The body may be empty", "ViewOptions", v.reply())
-		if v.published {
-			d.feed("view"+title(v.name), ns.View("{lobby}", v.name), "The view of "+v.summary+", each time it changes", v.reply())
+	for _, v := range protocol.Views {
+		d.request("get"+title(v.Name), ns.Get("{lobby}", v.Name), "The view now of "+v.Description+". The body may be empty", "ViewOptions", viewReplyName(v))
+		if v.Published() {
+			d.feed("view"+title(v.Name), ns.View("{lobby}", v.Name), "The view of "+v.Description+", each time it changes", viewReplyName(v))
 		}
 	}
 	d.feed("notifications", ns.Notify("{lobby}", "")+"{viewer}", "One released notification", "Notification")
 	d.feed("records", ns.Events("{lobby}"), "Each record, once it is stored", "Record")
 	d.feed("analytics", ns.Analytics("{lobby}"), "One analytics event", "AnalyticsEvent")
-	for _, c := range calls {
-		d.request("call"+title(c.name), ns.API(c.name), c.summary, c.request(), c.reply())
+	for _, call := range protocol.Calls {
+		if !call.NotOverNATS {
+			d.request("call"+title(call.Name), ns.API(call.Name), call.Description, requestName(call), replyName(call))
+		}
 	}
+	// AsyncAPI's discriminator is the field's name alone.
+	defs["Command"].Extra["discriminator"], defs["Event"].Extra["discriminator"] = "type", "type"
 	return encode(object{
 		"asyncapi": "3.0.0",
 		"info": object{

@@ -2,6 +2,7 @@ package schema_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,6 +56,41 @@ func TestAStandardParserAcceptsTheOpenAPIDocument(t *testing.T) {
 	}
 	if parsed.Paths.Value("/v1/api/"+wire.CallBackup) != nil {
 		t.Error("it offers a backup over HTTP")
+	}
+}
+
+func TestCommandsAndEventsHaveADiscriminatorAndDescriptions(t *testing.T) {
+	parsed, err := parseOpenAPI(t, openAPI(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, count := range map[string]int{"Command": len(domain.Commands()), "Event": len(domain.KnownEvents())} {
+		union := parsed.Components.Schemas[name].Value
+		if union.Discriminator.PropertyName != "type" || len(union.Discriminator.Mapping) != count {
+			t.Errorf("%s has the discriminator %+v, want %d types", name, union.Discriminator, count)
+		}
+		for _, member := range union.OneOf {
+			if member.Value.Description == "" {
+				t.Errorf("%s has no description", member.Ref)
+			}
+		}
+	}
+}
+
+func TestSettingsHaveTheirDefaultsRangesAndChoices(t *testing.T) {
+	parsed, err := parseOpenAPI(t, openAPI(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := parsed.Components.Schemas["Settings"].Value.Properties
+	if s := settings["countdown"].Value; s.Default != 6.0 || *s.Min != 0 || *s.Max != 600 {
+		t.Errorf("countdown is %+v", s)
+	}
+	if s := settings["start_when"].Value; s.Default != "ready" || !slices.Contains(s.Enum, "manual") {
+		t.Errorf("start_when is %+v", s)
+	}
+	if s := parsed.Components.Schemas["SettingsPatch"].Value.Properties["max_players"].Value; s.Default != 16.0 || *s.Max != 256 || s.Description == "" {
+		t.Errorf("max_players is %+v", s)
 	}
 }
 

@@ -29,17 +29,19 @@ type generator struct {
 	err   error
 }
 
-func newGenerator(reads bool, defs definitions) *generator {
-	return &generator{reads: reads, defs: defs, known: map[reflect.Type]*jsonschema.Schema{}}
-}
-
-// define gives s a name, and returns a reference to it.
+// define gives s a name, and returns s.
 func (g *generator) define(name string, s *jsonschema.Schema) *jsonschema.Schema {
 	if g.defs[name] != nil {
 		g.err = errors.Join(g.err, fmt.Errorf("two schemas are named %s", name))
 	}
 	g.defs[name] = s
-	return ref(name)
+	return s
+}
+
+// name defines s, and makes a reference to it the schema of every field that has the type of value.
+func (g *generator) name(value any, name string, s *jsonschema.Schema) {
+	g.define(name, s)
+	g.use(value, ref(name))
 }
 
 // use makes s the schema of every field that has the type of value.
@@ -69,7 +71,8 @@ func (g *generator) describeType(t reflect.Type) *jsonschema.Schema {
 		s.Properties = definitions{}
 	}
 	for name, property := range s.Properties {
-		s.Properties[name] = g.adjust(property, fields[name], slices.Contains(s.Required, name))
+		property, nullable := g.adjust(property, fields[name], slices.Contains(s.Required, name))
+		s.Properties[name] = g.annotate(property, t, name, nullable)
 	}
 	if !g.reads {
 		s.AdditionalProperties = nil
@@ -77,6 +80,7 @@ func (g *generator) describeType(t reflect.Type) *jsonschema.Schema {
 	return s
 }
 
+// discover defines each struct within t that is not yet known.
 func (g *generator) discover(t reflect.Type) {
 	if g.known[t] != nil {
 		return
@@ -85,31 +89,39 @@ func (g *generator) discover(t reflect.Type) {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
 		g.discover(t.Elem())
 	case reflect.Struct:
-		g.known[t] = g.define(t.Name(), g.describeType(t))
+		g.define(t.Name(), g.describeType(t))
+		g.known[t] = ref(t.Name())
 	}
 }
 
-// adjust replaces the library's idea of where a value of type t may be null with the protocol's.
-func (g *generator) adjust(s *jsonschema.Schema, t reflect.Type, required bool) *jsonschema.Schema {
+// adjust removes the nulls that the library allows for a value of type t, and reports whether the protocol allows one.
+func (g *generator) adjust(s *jsonschema.Schema, t reflect.Type, required bool) (_ *jsonschema.Schema, nullable bool) {
 	if t == nil {
-		return s
+		return s, false
 	}
 	pointer := t.Kind() == reflect.Pointer
 	if pointer {
 		t = t.Elem()
 	}
+	nullable = g.reads && !required || !g.reads && required && pointer
 	if known := g.known[t]; known != nil {
-		s = known.CloneSchemas()
-	} else if s.Types != nil {
+		return known.CloneSchemas(), nullable
+	}
+	if s.Types != nil {
 		s.Type, s.Types = s.Types[len(s.Types)-1], nil // The library puts null first.
 	}
 	switch {
 	case s.Items != nil:
-		s.Items = g.adjust(s.Items, t.Elem(), true)
+		s.Items = g.adjustElement(s.Items, t.Elem(), true)
 	case s.AdditionalProperties != nil:
-		s.AdditionalProperties = g.adjust(s.AdditionalProperties, t.Elem(), !g.reads)
+		s.AdditionalProperties = g.adjustElement(s.AdditionalProperties, t.Elem(), !g.reads)
 	}
-	if g.reads && !required || !g.reads && required && pointer {
+	return s, nullable
+}
+
+func (g *generator) adjustElement(s *jsonschema.Schema, t reflect.Type, required bool) *jsonschema.Schema {
+	s, nullable := g.adjust(s, t, required)
+	if nullable {
 		return orNull(s)
 	}
 	return s

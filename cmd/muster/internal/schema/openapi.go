@@ -3,7 +3,7 @@ package schema
 import (
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/protocol"
 )
 
 // refusals says what each status other than 200 stands for.
@@ -24,24 +24,17 @@ func OpenAPI(version string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defs["Status"] = with(&jsonschema.Schema{Type: "object", Properties: definitions{}}, "ok", "boolean", true)
-	role := &jsonschema.Schema{Type: "string"}
-	for _, name := range access.Roles() {
-		role.Enum = append(role.Enum, name)
-	}
-	defs["RoleReply"] = with(&jsonschema.Schema{Type: "object", Properties: definitions{"role": role}, Required: []string{"role"}}, "ok", "boolean", true)
-
 	responses := object{}
 	for status, description := range refusals {
 		responses["Status"+status] = object{"description": description, "content": jsonOf("Refused")}
 	}
 	paths := servicePaths()
 	addLobbyPaths(paths)
-	for _, c := range calls {
-		if !c.onlyOnNATS {
-			op := operation("call"+title(c.name), c.summary, jsonOf(c.reply()))
-			op["requestBody"] = object{"required": len(defs[c.request()].Required) > 0, "content": jsonOf(c.request())}
-			paths["/v1/api/"+c.name] = object{"post": op}
+	for _, call := range protocol.Calls {
+		if !call.NotOverHTTP {
+			op := operation("call"+title(call.Name), call.Description, jsonOf(replyName(call)))
+			op["requestBody"] = object{"required": len(defs[requestName(call)].Required) > 0, "content": jsonOf(requestName(call))}
+			paths["/v1/api/"+call.Name] = object{"post": op}
 		}
 	}
 	return encode(object{
@@ -72,9 +65,9 @@ func addLobbyPaths(paths object) {
 	command := operation("command", "Send a command, which is answered once its record is stored", jsonOf("CommandReply"), lobby)
 	command["requestBody"] = object{"required": true, "content": jsonOf("Command")}
 	paths["/v1/lobbies/{lobby}/commands"] = object{"post": command}
-	for _, v := range views {
-		paths["/v1/lobbies/{lobby}/"+v.name] = object{
-			"get": operation("get"+title(v.name), "The view now of "+v.summary, jsonOf(v.reply()), lobby, player, after),
+	for _, v := range protocol.Views {
+		paths["/v1/lobbies/{lobby}/"+v.Name] = object{
+			"get": operation("get"+title(v.Name), "The view now of "+v.Description, jsonOf(viewReplyName(v)), lobby, player, after),
 		}
 	}
 	stream := operation("stream", "The views now, then views, records and that viewer's notifications",

@@ -1,22 +1,25 @@
 package schema
 
 import (
+	"maps"
 	"reflect"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/protocol"
+	"github.com/muster/muster/internal/vocabulary"
 	"github.com/muster/muster/internal/wire"
-	"github.com/muster/muster/projections"
 )
 
 const lobbyPattern = `^[A-Za-z0-9_-]{1,64}$`
 
 // newWriter returns the generator for what the service writes, knowing the types that write their own JSON.
 func newWriter(defs definitions) *generator {
-	g := newGenerator(false, defs)
+	g := &generator{defs: defs, known: map[reflect.Type]*jsonschema.Schema{}}
 	g.use(time.Time{}, &jsonschema.Schema{Type: "string", Format: "date-time"})
 	g.use(domain.Duration(0), &jsonschema.Schema{Type: "number", Description: "Seconds."})
 	g.use(domain.LobbyID(""), &jsonschema.Schema{Type: "string", Pattern: lobbyPattern})
@@ -26,84 +29,62 @@ func newWriter(defs definitions) *generator {
 	defineChoice(g, domain.SelectionNone, domain.SelectionBootstrapped, domain.SelectionConfirmed,
 		domain.SelectionIsVerified, domain.SelectionLocked)
 
+	g.name(domain.Code(""), "Code", codes())
 	refusal := g.describe(wire.Error{})
-	refusal.Description = "A stable code, and a sentence fit for a player. Treat an unknown code as a refusal too."
-	g.use(wire.Error{}, g.define("Error", refusal))
+	refusal.Description, refusal.Properties["code"] = "A stable code, and a sentence fit for a player.", ref("Code")
+	g.name(wire.Error{}, "Error", refusal)
 	g.use(domain.Refusal{}, ref("Error"))
-	g.use(domain.Events{}, g.define("Events", &jsonschema.Schema{Type: "array", Items: defineEvents(g)}))
+	defineEvents(g)
+	g.name(domain.Events{}, "Events", &jsonschema.Schema{Type: "array", Items: ref("Event")})
 
 	record := g.describe(domain.Record{})
 	record.Description = "One command or timer with its outcome."
 	record.OneOf = []*jsonschema.Schema{{Required: []string{"events"}}, {Required: []string{"error"}}}
-	g.use(domain.Record{}, g.define("Record", record))
+	g.name(domain.Record{}, "Record", record)
 	g.defs["StoredCommand"].Description = "The whole command as it was sent, without its passwords, or a timer's tick."
 	g.defs["StoredCommand"].AdditionalProperties = &jsonschema.Schema{}
 	return g
 }
 
 func defineChoice[S ~string](g *generator, values ...S) {
-	s := &jsonschema.Schema{Type: "string"}
-	for _, value := range values {
-		s.Enum = append(s.Enum, string(value))
-	}
-	g.use(values[0], g.define(reflect.TypeFor[S]().Name(), s))
+	g.name(values[0], reflect.TypeFor[S]().Name(), enum(values))
 }
 
-func defineEvents(g *generator) *jsonschema.Schema {
-	all := &jsonschema.Schema{Description: "A fact about a lobby, told apart by its type."}
-	var names []any
+func defineEvents(g *generator) {
+	all := newUnion("A fact about a lobby, told apart by its type.")
 	for _, event := range domain.KnownEvents() {
 		name := domain.EventType(event)
-		names = append(names, name)
-		s := with(g.describe(event), "type", "string", name)
-		all.OneOf = append(all.OneOf, g.define(reflect.TypeOf(event).Name()+"Event", s))
+		all.add(g, reflect.TypeOf(event).Name()+"Event", name, vocabulary.Events[name], g.describe(event))
 	}
-	all.OneOf = append(all.OneOf, g.define("UnknownEvent", &jsonschema.Schema{
+	g.define("UnknownEvent", &jsonschema.Schema{
 		Description: "An event from a later release. Ignore it.",
 		Type:        "object", Required: []string{"type"},
-		Properties: definitions{"type": {Type: "string", Not: &jsonschema.Schema{Enum: names}}},
-	}))
-	return g.define("Event", all)
+		Properties: definitions{"type": {Type: "string", Not: enum(slices.Sorted(maps.Keys(all.mapping)))}},
+	})
+	all.OneOf = append(all.OneOf, ref("UnknownEvent"))
+	g.define("Event", all.Schema)
 }
 
-// view is one of a lobby's views.
-type view struct {
-	name      string
-	summary   string
-	envelope  any
-	published bool
+// RoleReply answers GET /v1/role.
+type RoleReply struct {
+	OK   bool        `json:"ok"`
+	Role access.Role `json:"role"`
 }
-
-var views = []view{
-	{projections.ViewLobby, "the lobby's settings, code and attributes", wire.ViewReply[projections.Lobby]{}, true},
-	{projections.ViewCountdown, "how near the lobby is to its match", wire.ViewReply[projections.Countdown]{}, true},
-	{projections.ViewRoster, "who is in the lobby, on which team, and as what", wire.ViewReply[projections.Roster]{}, true},
-	{projections.ViewNotifications, "one member's queue of notifications", wire.ViewReply[projections.Notifications]{}, false},
-	{projections.ViewAnalytics, "counts and the last 100 analytics events", wire.ViewReply[projections.Analytics]{}, false},
-}
-
-func (v view) reply() string { return title(v.name) + "Reply" }
 
 func defineReplies(g *generator) {
 	refused := without(g.describe(wire.CommandReply[domain.Events]{}), "events")
 	refused.Description = "A request that was not carried out. It has a revision if the refusal was recorded."
 	g.define("Refused", requiring(with(refused, "ok", "boolean", false), "error"))
 	g.define("CommandReply", requiring(g.accepted(wire.CommandReply[domain.Events]{}), "lobby", "id", "revision", "events"))
-	for _, v := range views {
-		g.define(v.reply(), requiring(g.accepted(v.envelope), "lobby", "revision", "view"))
+	for _, view := range protocol.Views {
+		g.define(viewReplyName(view), requiring(g.accepted(view.Reply), "lobby", "revision", "view")).Description = "The view of " + view.Description + "."
 	}
+	g.use(access.Role(""), enum(access.Roles()))
+	g.define("RoleReply", g.accepted(RoleReply{}))
+	g.define("Status", g.accepted(struct{}{}))
 }
 
 // accepted describes a reply as it is when ok is true.
 func (g *generator) accepted(reply any) *jsonschema.Schema {
 	return with(without(g.describe(reply), "error"), "ok", "boolean", true)
-}
-
-// title turns a name such as lobbies.quick_join into LobbiesQuickJoin.
-func title(name string) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '_' })
-	for i, word := range words {
-		words[i] = strings.ToUpper(word[:1]) + word[1:]
-	}
-	return strings.Join(words, "")
 }
