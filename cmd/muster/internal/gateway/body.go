@@ -28,10 +28,10 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, error)
 		return nil, tooLarge()
 	}
 	sent := http.MaxBytesReader(w, r.Body, max(sentLimit, drainBytes))
-	body, err := io.ReadAll(io.LimitReader(textfile.NewReader(sent), int64(limit)+1))
-	_, overflowed := errors.AsType[*http.MaxBytesError](err)
+	raw, err := io.ReadAll(io.LimitReader(sent, sentLimit+1))
+	body := textfile.Unicode(raw)
 	switch {
-	case overflowed || len(body) > limit:
+	case int64(len(raw)) > sentLimit || len(body) > limit:
 		_, _ = io.Copy(io.Discard, sent) // The answer is the same however that ends.
 		return nil, tooLarge()
 	case errors.Is(err, os.ErrDeadlineExceeded):

@@ -61,9 +61,9 @@ type Gateway struct {
 	mux               *http.ServeMux
 	backend           atomic.Pointer[Backend]
 	requests, streams *semaphore.Weighted
-	commands          crowd
+	commands          lobbySlots
 
-	// draining ends when Drain begins, and abandoning when it has waited long enough.
+	// draining ends when Drain begins. abandoning ends when Drain stops waiting for the requests under way.
 	draining, abandoning context.Context
 	drain, abandon       context.CancelFunc
 }
@@ -76,7 +76,7 @@ func New(cfg Config) *Gateway {
 	g := &Gateway{
 		cfg: cfg, mux: http.NewServeMux(),
 		requests: semaphore.NewWeighted(cfg.MaxRequests), streams: semaphore.NewWeighted(cfg.MaxStreams),
-		commands: crowd{limit: cmp.Or(cfg.MaxCommands, 1024), waiting: map[domain.LobbyID]int64{}},
+		commands: lobbySlots{limit: cmp.Or(cfg.MaxCommands, 1024), taken: map[domain.LobbyID]int64{}},
 	}
 	g.draining, g.drain = context.WithCancel(context.Background())
 	g.abandoning, g.abandon = context.WithCancel(context.Background())
@@ -97,36 +97,7 @@ func (g *Gateway) Drain(ctx context.Context) {
 	}
 }
 
-var (
-	errStarting = refuse(domain.CodeUnavailable, "the service is starting, or waiting for its NATS servers")
-	errStopping = refuse(domain.CodeUnavailable, "the service is stopping")
-)
-
-func (g *Gateway) serving() (*Backend, error) {
-	switch backend := g.backend.Load(); {
-	case g.draining.Err() != nil:
-		return nil, errStopping
-	case backend == nil:
-		return nil, errStarting
-	default:
-		return backend, nil
-	}
-}
-
-// admit takes one of the places, which the caller releases.
-func (g *Gateway) admit(places *semaphore.Weighted, limit int64, what string) (*Backend, error) {
-	admitted := places.TryAcquire(1)
-	backend, err := g.serving()
-	switch {
-	case err == nil && !admitted:
-		return nil, refuse(domain.CodeOverloaded, "this gateway has its limit of %d %s under way", limit, what)
-	case err != nil && admitted:
-		places.Release(1)
-	}
-	return backend, err
-}
-
-// until returns a context that ends with either of two.
+// until returns a context that ends when ctx or other does.
 func until(ctx, other context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	stop := context.AfterFunc(other, cancel)

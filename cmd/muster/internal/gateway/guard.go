@@ -11,8 +11,9 @@ import (
 	"github.com/muster/muster/internal/strictjson"
 )
 
-// checkHost stops DNS rebinding: a page whose own name has come to resolve to this machine is of the same origin
-// to its browser, and only the Host header gives it away. Such a page has no token, so tokens stop it too.
+// checkHost stops DNS rebinding. A hostile page can make its own name resolve to this machine, and its browser then
+// takes the service for the same origin. Only the Host header shows the difference. A service with tokens needs no
+// such check, because the page has no token.
 func (g *Gateway) checkHost(r *http.Request) error {
 	host := strings.TrimSuffix((&url.URL{Host: r.Host}).Hostname(), ".")
 	addr, _ := netip.ParseAddr(host)
@@ -55,12 +56,4 @@ func (g *Gateway) identify(r *http.Request) (access.Role, error) {
 		return "", refuse(domain.CodeUnauthorized, "the token is not one of this service's")
 	}
 	return role, nil
-}
-
-// allow gives a role over HTTP the rights that it has over NATS.
-func (g *Gateway) allow(role access.Role, subject, action string) error {
-	if !role.CanPublish(string(g.cfg.Namespace), subject) {
-		return forbid("the %s role may not %s", role, action)
-	}
-	return nil
 }

@@ -44,7 +44,8 @@ func Listen(address string, certificate *tls.Certificate, cfg Config) (*Server, 
 		return nil, err
 	}
 	bound := listener.Addr().(*net.TCPAddr)
-	if cfg.Host, _, _ = net.SplitHostPort(address); bound.IP.IsUnspecified() {
+	cfg.Host, _, _ = net.SplitHostPort(address)
+	if bound.IP.IsUnspecified() {
 		cfg.Host = "127.0.0.1"
 	}
 	s := &Server{Gateway: New(cfg), stopped: make(chan error, 1)}
@@ -63,7 +64,7 @@ func Listen(address string, certificate *tls.Certificate, cfg Config) (*Server, 
 	return s, nil
 }
 
-// bind listens on the very address that it has checked.
+// bind listens on address. Unless it is guarded by tokens, the address must resolve to loopback.
 func bind(address string, guarded bool) (net.Listener, error) {
 	_, port, _ := net.SplitHostPort(address)
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {

@@ -3,14 +3,13 @@ package gateway
 import (
 	"errors"
 	"net/url"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/muster/muster/cmd/muster/internal/schema"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/internal/wire"
 	"github.com/muster/muster/projections"
@@ -19,7 +18,6 @@ import (
 var (
 	commandBytes = domain.Limits()["command_bytes"]
 	messageBytes = domain.Limits()["message_bytes"]
-	calls        = schema.HTTPCalls()
 )
 
 func (x *exchange) lobby() domain.LobbyID { return domain.LobbyID(x.r.PathValue("lobby")) }
@@ -28,13 +26,13 @@ func (g *Gateway) command(x *exchange) error {
 	if err := x.lobby().Check(); err != nil {
 		return err
 	}
-	if err := g.allow(x.role, g.cfg.Namespace.Command(string(x.lobby())), "send commands"); err != nil {
+	if !x.role.CanPublish(string(g.cfg.Namespace), g.cfg.Namespace.Command(string(x.lobby()))) {
+		return forbid("the %s role may not send commands", x.role)
+	}
+	if err := g.commands.acquire(x.lobby()); err != nil {
 		return err
 	}
-	if err := g.commands.enter(x.lobby()); err != nil {
-		return err
-	}
-	defer g.commands.leave(x.lobby())
+	defer g.commands.release(x.lobby())
 	body, err := readBody(x.w, x.r, commandBytes)
 	if err != nil {
 		return err
@@ -42,7 +40,7 @@ func (g *Gateway) command(x *exchange) error {
 	return x.relay(x.backend.Client.SendJSON(x.r.Context(), x.lobby(), body))
 }
 
-// query returns the two parameters that views and streams take. An empty one is not given.
+// query returns the two parameters that views and streams take. An empty parameter counts as absent.
 func (x *exchange) query() (player domain.PlayerID, after string, err error) {
 	values, err := url.ParseQuery(x.r.URL.RawQuery)
 	switch {
@@ -71,17 +69,19 @@ func view(x *exchange) error {
 }
 
 func (g *Gateway) call(x *exchange) error {
-	name, limit := x.r.PathValue("call"), messageBytes
-	switch {
-	case name == wire.CallBackup:
-		return forbid("%s is not served over HTTP: use muster backup", name)
-	case !slices.Contains(calls, name):
-		return refuse(domain.CodeInvalidCommand, "there is no call %s%s", strictjson.Quote(name), strictjson.Suggest(name, calls))
-	case name == wire.CallCatalogLoad:
-		limit = catalog.MaxBytes
-	}
-	if err := g.allow(x.role, g.cfg.Namespace.API(name), "call "+name); err != nil {
+	call, err := protocol.FindCall(x.r.PathValue("call"))
+	if err != nil {
 		return err
+	}
+	if call.NotOverHTTP {
+		return forbid("%s is not served over HTTP: use muster backup", call.Name)
+	}
+	if !x.role.MayCall(call) {
+		return forbid("the %s role may not call %s", x.role, call.Name)
+	}
+	limit := messageBytes
+	if call.Name == wire.CallCatalogLoad {
+		limit = catalog.MaxBytes
 	}
 	body, err := readBody(x.w, x.r, limit)
 	switch {
@@ -90,7 +90,7 @@ func (g *Gateway) call(x *exchange) error {
 	case len(body) > messageBytes:
 		return loadLargeCatalog(x, body)
 	}
-	return x.relay(x.backend.Client.CallJSON(x.r.Context(), name, body))
+	return x.relay(x.backend.Client.CallJSON(x.r.Context(), call.Name, body))
 }
 
 // loadLargeCatalog spares the caller from cutting a catalog into parts that fit NATS messages.
@@ -108,9 +108,9 @@ func loadLargeCatalog(x *exchange, body []byte) error {
 	if err := x.backend.Client.LoadCatalog(x.r.Context(), req.Name, loaded); err != nil {
 		return err
 	}
-	reply, err := jsonout.Members([]byte(`{"ok":true`), wire.CatalogLoadReply{Version: loaded.Version(), Warnings: warnings})
-	if err != nil {
-		return err
-	}
-	return x.send(reply)
+	reply := wire.CatalogLoadReply{Version: loaded.Version(), Warnings: warnings}
+	return x.send(struct {
+		wire.Status
+		wire.CatalogLoadReply
+	}{okReply, reply})
 }

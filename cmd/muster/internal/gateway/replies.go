@@ -14,9 +14,9 @@ import (
 // codeUnknownRoute answers a path or a method that is not served.
 const codeUnknownRoute domain.Code = "unknown_route"
 
-var okReply = []byte(`{"ok":true}`)
+var okReply = wire.Status{OK: true}
 
-// statuses has every refusal that is not a 409.
+// statuses gives the status of each refusal. A code that is not listed gets 409.
 var statuses = map[domain.Code]int{
 	domain.CodeInvalidCommand: http.StatusBadRequest,
 	domain.CodeUnauthorized:   http.StatusUnauthorized,
@@ -68,7 +68,7 @@ func (g *Gateway) fail(w http.ResponseWriter, r *http.Request, err error) {
 	write(w, statusOf(err), g.explain(r, err))
 }
 
-// explain puts err in the protocol's shape. One that is not a refusal is logged, and kept from the caller.
+// explain returns the body of the reply to err. An error that is not a refusal is logged, and the caller gets no detail.
 func (g *Gateway) explain(r *http.Request, err error) []byte {
 	reason := wire.Error{Code: string(domain.CodeUnavailable), Message: "the gateway could not reach the service"}
 	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
@@ -95,7 +95,8 @@ func write(w http.ResponseWriter, status int, body []byte) {
 	_, _ = w.Write([]byte{'\n'})
 }
 
-func (x *exchange) send(body []byte) error { return x.relay(body, nil) }
+// send answers with a value that the gateway made itself.
+func (x *exchange) send(reply any) error { return x.relay(jsonout.Value(nil, reply), nil) }
 
 // relay passes on the results of one of the client's JSON methods.
 func (x *exchange) relay(reply []byte, err error) error {
@@ -106,7 +107,7 @@ func (x *exchange) relay(reply []byte, err error) error {
 	return nil
 }
 
-// pass hands the request to a handler from outside, if there is one.
+// pass hands the request to a handler from another package. A nil handler means that the route does not exist.
 func (x *exchange) pass(to http.Handler) error {
 	if to == nil {
 		return noRoute(x)

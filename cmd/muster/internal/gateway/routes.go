@@ -12,7 +12,6 @@ import (
 	"github.com/muster/muster/cmd/muster/internal/schema"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/access"
-	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/strictjson"
 )
 
@@ -81,26 +80,29 @@ func noRoute(x *exchange) error {
 	return refuseAs(http.StatusNotFound, codeUnknownRoute, "there is no route %s; /v1/openapi.json lists them", strictjson.Quote(x.r.URL.Path))
 }
 
-// signedIn needs a role. Every role may read.
+// signedIn refuses a caller who has no role. Every role may read.
 func (g *Gateway) signedIn(next handler) handler {
-	return func(x *exchange) (err error) {
-		if x.role, err = g.identify(x.r); err != nil {
+	return func(x *exchange) error {
+		role, err := g.identify(x.r)
+		if err != nil {
 			return err
 		}
+		x.role = role
 		return next(x)
 	}
 }
 
-// admitted needs the backend, and counts the request among those that a drain waits for.
+// admitted gives the request its backend and a slot. A drain waits for the requests that hold a slot.
 func (g *Gateway) admitted(next handler) handler {
-	return func(x *exchange) (err error) {
-		if x.backend, err = g.admit(g.requests, g.cfg.MaxRequests, "requests"); err != nil {
+	return func(x *exchange) error {
+		backend, err := g.admit(g.requests, g.cfg.MaxRequests, "requests")
+		if err != nil {
 			return err
 		}
 		defer g.requests.Release(1)
 		ctx, cancel := until(x.r.Context(), g.abandoning)
 		defer cancel()
-		x.r = x.r.WithContext(ctx)
+		x.backend, x.r = backend, x.r.WithContext(ctx)
 		return next(x)
 	}
 }
@@ -112,7 +114,8 @@ func (g *Gateway) ready(x *exchange) error {
 	}
 	ctx, cancel := context.WithTimeout(x.r.Context(), readyTimeout)
 	defer cancel()
-	if err = backend.Ready(ctx); err == nil {
+	err = backend.Ready(ctx)
+	if err == nil {
 		return x.send(okReply)
 	}
 	// The cause can name files and servers, and this route is open to all.
@@ -140,7 +143,7 @@ func (g *Gateway) page(x *exchange) error {
 }
 
 func role(x *exchange) error {
-	return x.send(append(jsonout.String([]byte(`{"ok":true,"role":`), x.role), '}'))
+	return x.send(schema.RoleReply{OK: true, Role: x.role})
 }
 
 func document(generate func() ([]byte, error)) handler {
@@ -150,7 +153,7 @@ func document(generate func() ([]byte, error)) handler {
 		if err != nil {
 			return err
 		}
-		return x.send(body)
+		return x.relay(body, nil)
 	}
 }
 
