@@ -21,7 +21,8 @@ const (
 	stillInFlight jetstream.ErrorCode = 10164
 )
 
-// baseline is clients that each append straight to a stream of the service's server, with an expected sequence.
+// baseline is the rate to compare with: clients that each append straight to a stream on the service's NATS server,
+// with an expected sequence.
 type baseline struct {
 	js     jetstream.JetStream
 	stream string
@@ -66,7 +67,8 @@ func (b *baseline) play(ctx context.Context, length time.Duration) ([]time.Durat
 			} else if err != nil {
 				return nil, fmt.Errorf("the baseline's append: %w", err)
 			}
-			if b.last[i] = ack.Sequence; time.Now().Before(end) {
+			b.last[i] = ack.Sequence
+			if time.Now().Before(end) {
 				took = append(took, time.Since(sent))
 			}
 		}

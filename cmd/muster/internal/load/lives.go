@@ -18,8 +18,8 @@ import (
 	"github.com/muster/muster/domain"
 )
 
-// player plays lobby lives in a number of slots, each with one command in flight, while a subscriber takes all views.
-type player struct {
+// driver plays lobby lives in a number of slots, each with one command in flight, while a subscriber takes all views.
+type driver struct {
 	sender *client.Client
 	life   script
 	prefix string
@@ -36,8 +36,8 @@ type slot struct {
 	sent [2][]atomic.Int64
 }
 
-func newPlayer(sender *client.Client, life script, lobbies int) *player {
-	p := &player{sender: sender, life: life, prefix: "bench-" + rand.Text()[:8] + "-", slots: make([]slot, lobbies), began: time.Now()}
+func newDriver(sender *client.Client, life script, lobbies int) *driver {
+	p := &driver{sender: sender, life: life, prefix: "bench-" + rand.Text()[:8] + "-", slots: make([]slot, lobbies), began: time.Now()}
 	for i := range p.slots {
 		p.slots[i].sent = [2][]atomic.Int64{make([]atomic.Int64, len(life)), make([]atomic.Int64, len(life))}
 	}
@@ -46,7 +46,7 @@ func newPlayer(sender *client.Client, life script, lobbies int) *player {
 
 // play runs for a time, and returns how long each command that was answered in it took. The lives that are
 // under way then are finished, unmeasured.
-func (p *player) play(ctx context.Context, length time.Duration, timeUp func()) ([]time.Duration, error) {
+func (p *driver) play(ctx context.Context, length time.Duration, timeUp func()) ([]time.Duration, error) {
 	end := time.Now().Add(length)
 	defer time.AfterFunc(length, timeUp).Stop()
 	return inSlots(ctx, len(p.slots), func(ctx context.Context, i int) (took []time.Duration, err error) {
@@ -84,7 +84,7 @@ func inSlots(ctx context.Context, n int, work func(context.Context, int) ([]time
 }
 
 // watch takes a view. Every command changes the roster, so a roster shows each command up to its revision.
-func (p *player) watch(msg *nats.Msg) {
+func (p *driver) watch(msg *nats.Msg) {
 	lobby, isRoster := strings.CutSuffix(msg.Subject, ".roster")
 	_, name, ours := strings.Cut(lobby, p.prefix)
 	if !isRoster || !ours {
@@ -171,7 +171,7 @@ func MeasureLives(ctx context.Context, target Target, plan Plan, progress Progre
 	return result, nil
 }
 
-func setUpLives(ctx context.Context, target Target, plan Plan) (p *player, closeAll func(), err error) {
+func setUpLives(ctx context.Context, target Target, plan Plan) (p *driver, closeAll func(), err error) {
 	var clients []*client.Client
 	closeAll = func() {
 		for _, c := range clients {
@@ -189,7 +189,7 @@ func setUpLives(ctx context.Context, target Target, plan Plan) (p *player, close
 	if err != nil {
 		return nil, closeAll, err
 	}
-	p, subscriber := newPlayer(clients[0], life, plan.Lobbies), clients[1].Conn()
+	p, subscriber := newDriver(clients[0], life, plan.Lobbies), clients[1].Conn()
 	if _, err = subscriber.Subscribe(target.Namespace.View("*", "*"), p.watch); err == nil {
 		err = subscriber.Flush()
 	}
@@ -200,7 +200,7 @@ func setUpLives(ctx context.Context, target Target, plan Plan) (p *player, close
 }
 
 // playRound also returns the CPU time that the service took in the round, and its memory at the end.
-func playRound(ctx context.Context, target Target, p *player, length time.Duration) ([]time.Duration, usage, error) {
+func playRound(ctx context.Context, target Target, p *driver, length time.Duration) ([]time.Duration, usage, error) {
 	before, err := target.usage(ctx)
 	if err != nil {
 		return nil, usage{}, err

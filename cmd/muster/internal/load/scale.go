@@ -96,9 +96,10 @@ func MeasureReplay(ctx context.Context, p *Process, plan Plan, progress Progress
 			undecoded = append(undecoded, time.Since(began))
 			for took, flag := range map[*[]time.Duration]string{&replayed: "--view=analytics", &verified: "--verify"} {
 				length, err := p.run(ctx, "replay", "--all", flag)
-				if *took = append(*took, length); err != nil {
+				if err != nil {
 					return err
 				}
+				*took = append(*took, length)
 			}
 		}
 		rate := func(took []time.Duration) float64 { return float64(result.Records) / median(took).Seconds() }

@@ -1,0 +1,31 @@
+package bench_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/muster/muster/cmd/muster/internal/cli/clitest"
+	"github.com/muster/muster/cmd/muster/internal/load"
+)
+
+func TestBenchPlaysWholeLivesBesideTheBaseline(t *testing.T) {
+	s := clitest.Serve(t, "--catalog", clitest.Root+"fixtures/catalogs/arena.yaml")
+	var got load.Lives
+	out := s.Ask("bench --lobbies 2 --rounds 1 --duration 500ms --json --metrics", s.HTTP+"/metrics").Prints(0).Out
+	if err := json.Unmarshal([]byte(out), &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Commands.PerSecond == 0 || got.Subscriber.P50 == 0 || got.Commands.P99 < got.Commands.P50 ||
+		got.Baseline == nil || *got.Ratio != got.Commands.PerSecond/got.Baseline.PerSecond || got.MemoryBytes == nil {
+		t.Errorf("got %s", out)
+	}
+
+	var totals struct{ Records, Lobbies int }
+	out = s.Ask("replay --all --verify --json").Prints(0).Out
+	if err := json.Unmarshal([]byte(out), &totals); err != nil || totals.Lobbies == 0 || totals.Records != 35*totals.Lobbies {
+		t.Errorf("a life is 35 commands, but the store holds %s", out)
+	}
+	s.Ask("list --json").Prints(0, `"lobbies":[]`)
+	s.Ask("bench idle").Complains(2, "only the case lives")
+	s.Ask("bench --players 1").Complains(2, "--players")
+}

@@ -1,0 +1,58 @@
+package bench
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/muster/muster/cmd/muster/internal/cli/term"
+	"github.com/muster/muster/cmd/muster/internal/load"
+)
+
+// describe lays a measurement out for people.
+func describe(result any) string {
+	switch r := result.(type) {
+	case load.Lives:
+		return describeLives(r)
+	case load.Idle:
+		return fmt.Sprintf("%s idle lobbies of %d players take %.1f KB each, and %.2f%% of a core.\n",
+			whole(r.Lobbies), r.Players, float64(r.BytesPerLobby)/1000, 100*r.Cores)
+	case load.Replay:
+		return term.Align([][]string{
+			{whole(r.Records) + " records", "a second"},
+			{"read undecoded", whole(r.Undecoded)}, {"replayed", whole(r.Replayed)}, {"verified", whole(r.Verified)},
+		}) + fmt.Sprintf("\nReplay ran at %.2f times the undecoded rate.\n", r.Ratio)
+	case load.Startup:
+		rows := [][]string{{whole(r.Lobbies) + " live lobbies, and closed", "serving after", "all recovered after"}}
+		for _, start := range r.Starts {
+			rows = append(rows, []string{whole(start.ClosedLobbies), fmt.Sprintf("%.2f s", start.ServingSeconds), fmt.Sprintf("%.2f s", start.RecoveredSeconds)})
+		}
+		return term.Align(rows) + fmt.Sprintf("\nWith ten times the closed history it took %.2f times as long.\n", r.Ratio)
+	}
+	return ""
+}
+
+func describeLives(r load.Lives) string {
+	rows := [][]string{
+		{fmt.Sprintf("%d lobbies of %d players", r.Lobbies, r.Players), "a second", "p50", "p99"},
+		latencyRow("commands", whole(r.Commands.PerSecond), r.Commands.Latencies),
+		latencyRow("to the subscriber", "", r.Subscriber),
+	}
+	ratio := "The baseline was not measured: these credentials do not reach JetStream."
+	if r.Baseline != nil {
+		rows = append(rows, latencyRow("baseline", whole(r.Baseline.PerSecond), r.Baseline.Latencies))
+		ratio = fmt.Sprintf("Muster ran at %.2f times the baseline's rate.", *r.Ratio)
+	}
+	cost := "The service's CPU and memory were not measured: --metrics gives where to read them."
+	if r.Cores != nil {
+		cost = fmt.Sprintf("The service took %.2f cores, %.0f µs a command, and %s of memory.",
+			*r.Cores, *r.MicrosPerCommand, humanize.Bytes(uint64(*r.MemoryBytes)))
+	}
+	return term.Align(rows) + "\n" + ratio + "\n" + cost + "\n"
+}
+
+func latencyRow(name, rate string, took load.Latencies) []string {
+	return []string{name, rate, fmt.Sprintf("%.2f ms", took.P50), fmt.Sprintf("%.2f ms", took.P99)}
+}
+
+func whole[N int | float64](n N) string { return humanize.Comma(int64(n)) }

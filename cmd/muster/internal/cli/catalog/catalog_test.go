@@ -1,0 +1,58 @@
+package catalog_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/muster/muster/cmd/muster/internal/cli/clitest"
+)
+
+const sampleCatalog = clitest.Root + "fixtures/catalogs/arena.yaml"
+
+func TestCatalogCheckGivesCountsWarningsAndEveryFault(t *testing.T) {
+	yaml := clitest.Run(t, "", "catalog", "check", sampleCatalog).Prints(0, "characters  4\n", "items       3\n")
+	clitest.Run(t, "", "catalog", "check", clitest.Root+"fixtures/catalogs/arena.csv").Prints(0, yaml.Out)
+	if r := clitest.Run(t, "id,index,colour\na,0,red\n", "catalog", "check", "-").Prints(0); !strings.Contains(r.Err, "colour") {
+		t.Errorf("the warnings are %q", r.Err)
+	}
+	const faulty = "id,index\na,0\nb,0\nc,x\n"
+	if r := clitest.Run(t, faulty, "catalog", "check", "-").Prints(1); !strings.Contains(r.Err, "\nline 3: duplicate index") || !strings.Contains(r.Err, "\nline 4:") {
+		t.Errorf("the faults are %q", r.Err)
+	}
+	clitest.Run(t, faulty, "catalog", "check", "-", "--json").Prints(1, `"code":"invalid_catalog"`)
+	clitest.Run(t, "", "catalog", "check", "absent.yaml").Complains(1, "absent.yaml")
+	clitest.Run(t, "", "catalog", "check", t.TempDir()).Complains(1, "directory")
+}
+
+func TestCatalogLoadLetsACreateSucceed(t *testing.T) {
+	s := clitest.Serve(t)
+	s.Ask("send eu-1 create catalog=arena").Complains(1, "catalog_unavailable")
+	s.Ask("catalog load --name arena", sampleCatalog).Prints(0, "loaded as arena")
+	s.Ask("send eu-1 create catalog=arena").Prints(0, "catalog={name=arena ")
+}
+
+func TestCatalogResolveIsTheSameByServiceAndByFile(t *testing.T) {
+	s := clitest.Serve(t)
+	s.Ask("catalog load --json", sampleCatalog).Prints(0, `"name":"default"`)
+	const loadout = `{"equipped":[{"slot":"character","catalog_index":1},{"slot":"skin","catalog_index":100}]}`
+	for _, c := range []struct {
+		query  string
+		status int
+		want   string
+	}{
+		{"viper --ability GA_Dash", 0, `"ability":{"class":"/Game/Abilities/GA_Dash"`},
+		{"--catalog-index 0 --bundles ui", 0, `"assets":["/Game/Characters/Warden/BP_Warden","/Game/UI/Portraits/T_Warden"]`},
+		{"asset_id=characterdef:mortar", 0, `"id":"mortar"`},
+		{"--equipped-json " + loadout, 0, `"id":"gold_camo"`},
+		{"equipped_json={", 1, "invalid_loadout"},
+		{"catalog_index=9", 1, "unknown_character"},
+		{"medic ability=GA_Dash", 1, "unknown_ability"},
+		{"medic catalog_index=3", 2, ""},
+		{"", 2, ""},
+	} {
+		served := s.Ask("catalog resolve --json "+c.query).Prints(c.status, c.want)
+		offline := append([]string{"catalog", "resolve", "--json", sampleCatalog}, strings.Fields(c.query)...)
+		clitest.Run(t, "", offline...).Prints(c.status, served.Out)
+	}
+	s.Ask("catalog resolve viper").Prints(0, "  class     /Game/Characters/Viper/BP_Viper\n")
+}

@@ -1,0 +1,83 @@
+// Package cli is the command line of muster. Each command has a package of its own under this one.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/muster/muster/cmd/muster/internal/cli/bench"
+	"github.com/muster/muster/cmd/muster/internal/cli/catalog"
+	"github.com/muster/muster/cmd/muster/internal/cli/lobby"
+	"github.com/muster/muster/cmd/muster/internal/cli/replay"
+	"github.com/muster/muster/cmd/muster/internal/cli/scenario"
+	"github.com/muster/muster/cmd/muster/internal/cli/serve"
+	"github.com/muster/muster/cmd/muster/internal/cli/store"
+	"github.com/muster/muster/cmd/muster/internal/cli/term"
+	"github.com/muster/muster/cmd/muster/internal/cli/version"
+	"github.com/muster/muster/internal/plaintext"
+)
+
+// commands holds every command. Each has a method Run, which may take a context.Context, a *term.Streams and a
+// *kong.Context.
+type commands struct {
+	Serve    serve.Command    `cmd:"" help:"Serve lobbies, on an embedded NATS server or as a worker of a cluster."`
+	Send     lobby.Send       `cmd:"" help:"Send a command to a lobby."`
+	Get      lobby.Get        `cmd:"" help:"Print a view of a lobby."`
+	Watch    lobby.Watch      `cmd:"" help:"Follow a lobby until it closes."`
+	List     lobby.List       `cmd:"" help:"List the live lobbies, or find one by its code."`
+	Catalog  catalog.Command  `cmd:"" help:"Check, load and query catalogs."`
+	Scenario scenario.Command `cmd:"" name:"run" help:"Play scenario files: in memory on a virtual clock, or with --server for real."`
+	Replay   replay.Command   `cmd:"" help:"Tell, explain or check a lobby's history, from the service or an exported file."`
+	Export   replay.Export    `cmd:"" help:"Write a lobby's records, or the whole store's, one a line."`
+	Backup   store.Backup     `cmd:"" help:"Write a store's records and catalogs to a file."`
+	Restore  store.Restore    `cmd:"" help:"Read a backup into an empty store."`
+	Bench    bench.Command    `cmd:"" help:"Measure a service: one that it starts itself, or the one at --server."`
+	Version  version.Command  `cmd:"" help:"Print this program's version."`
+}
+
+// Run runs one command, and returns its exit status: 0 done, 1 refused or a check failed, 2 wrong usage.
+func Run(ctx context.Context, args []string, std *term.Streams) int {
+	err := dispatch(ctx, args, std)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, term.ErrReported):
+		return 1
+	}
+	fmt.Fprintln(std.Err, "muster:", plaintext.Lines(err.Error()))
+	if term.IsUsage(err) {
+		return 2
+	}
+	return 1
+}
+
+func dispatch(ctx context.Context, args []string, std *term.Streams) error {
+	helped := false
+	parser, err := kong.New(&commands{},
+		kong.Name("muster"),
+		kong.Description("A lobby server for multiplayer games. Each flag can also be set as MUSTER_<FLAG>."),
+		kong.DefaultEnvars("MUSTER"),
+		kong.Writers(std.Out, std.Err),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Exit(func(int) { helped = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(std),
+	)
+	if err != nil {
+		return fmt.Errorf("building the command line: %w", err)
+	}
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	parsed, err := parser.Parse(args)
+	switch {
+	case helped:
+		return nil
+	case err != nil:
+		return term.Usagef("%w; see muster --help", err)
+	}
+	return parsed.Run()
+}
