@@ -106,7 +106,7 @@ func parseQuery(args []string) (client.Query, error) {
 	if err != nil {
 		return client.Query{}, err
 	}
-	if err := term.MembersOf(body).Patch(&req); err != nil {
+	if err := strictjson.Patch(body, &req); err != nil {
 		return client.Query{}, term.Usage(err)
 	}
 	loadout, isText := strictjson.Text(req.EquippedJSON)

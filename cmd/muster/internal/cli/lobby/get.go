@@ -23,7 +23,7 @@ import (
 type Get struct {
 	connect.Flags
 	Lobby  string      `arg:"" help:"The lobby's id."`
-	View   string      `arg:"" help:"lobby, countdown, roster, notifications or analytics."`
+	View   string      `arg:"" help:"One of ${views}."`
 	Fields fields.Args `arg:"" optional:"" name:"option ..." help:"A player, or player=ID and after=REVISION."`
 	Player string      `placeholder:"ID" help:"The member who is looking. The notifications view needs one."`
 	After  uint64      `placeholder:"REVISION" help:"Leave out the notifications released up to this revision."`

@@ -26,13 +26,13 @@ type Watch struct {
 	Lobby  string   `arg:"" help:"The lobby's id."`
 	Player string   `placeholder:"ID" help:"Also follow this viewer's notifications."`
 	After  string   `placeholder:"REVISION" help:"Begin with the records and notifications after this revision; 0 for all."`
-	Only   []string `enum:"lobby,countdown,roster,record,notification" default:"lobby,countdown,roster,record,notification" help:"The kinds of message to print."`
+	Only   []string `enum:"${published},record,notification" default:"${published},record,notification" help:"The kinds of message to print."`
 	Wait   bool     `help:"Wait for a lobby that does not exist yet."`
 }
 
 func (c *Watch) options() client.WatchOptions {
 	options := client.WatchOptions{After: c.After, Wait: c.Wait}
-	for _, kind := range c.Only {
+	for _, kind := range slices.Sorted(slices.Values(c.Only)) {
 		switch kind {
 		case client.KindRecord:
 			options.Records = true

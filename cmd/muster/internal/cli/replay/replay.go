@@ -17,7 +17,7 @@ type Command struct {
 	historyFlags
 
 	At       string   `placeholder:"WHEN" help:"Stop at this revision or time."`
-	View     string   `placeholder:"VIEW" help:"Print a view: lobby, countdown, roster, notifications or analytics."`
+	View     string   `placeholder:"VIEW" help:"Print a view: ${views}."`
 	Why      bool     `help:"Say why the lobby had not started; with --player, explain their team and notifications too."`
 	Verify   bool     `help:"Decide every command again, and report the first outcome that differs."`
 	Set      []string `sep:"none" placeholder:"KEY=VALUE" help:"Decide the history again with this setting. Can be repeated."`
