@@ -74,23 +74,9 @@ func (s *Service) call(ctx context.Context, r *request) ([]byte, error) {
 func (s *Service) info(context.Context, struct{}) (wire.InfoReply, error) {
 	info := wire.InfoReply{Version: s.cfg.Version, Limits: domain.Limits(), Calls: protocol.CallNames()}
 	info.Limits["waiting_commands"], info.Limits["catalog_bytes"] = owner.MaxLobbyTasks, catalog.MaxBytes
-	info.Limits["history_page"], info.Limits["list_page"] = owner.MaxHistory, maxListed
+	info.Limits["history_page"], info.Limits["list_page"] = maxHistory, maxListed
 	for _, command := range domain.Commands() {
 		info.Commands = append(info.Commands, domain.CommandType(command))
 	}
 	return info, nil
-}
-
-func (s *Service) history(ctx context.Context, r *request) ([]byte, error) {
-	req, err := decode[wire.HistoryRequest](r)
-	if err != nil {
-		return nil, err
-	}
-	if req.Limit < 0 {
-		return nil, reply.Refuse(domain.CodeInvalidCommand, `field "limit" must not be negative`)
-	}
-	if err := domain.LobbyID(req.Lobby).Check(); err != nil {
-		return nil, err
-	}
-	return s.ask(ctx, pathHistory+"."+req.Lobby, r.Data)
 }

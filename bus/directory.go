@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/reply"
-	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/wire"
@@ -100,15 +100,18 @@ var errPartial = errors.New("some lobbies are moving between workers, so the lis
 
 // search returns shares that cover each bucket once, or fails.
 func (s *Service) search(ctx context.Context, q directory.Query) ([]share, error) {
-	for {
-		shares, err := s.gatherShares(ctx, q)
-		if err == nil && isWhole(shares) {
-			return shares, nil
+	var last error
+	shares, err := backoff.Retry(ctx, func() (shares []share, _ error) {
+		shares, last = s.gatherShares(ctx, q)
+		if last == nil && !isWhole(shares) {
+			last = errPartial
 		}
-		if !store.Pause(ctx, 20*time.Millisecond) {
-			return nil, cmp.Or(err, errPartial)
-		}
+		return shares, last
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)))
+	if err != nil {
+		return nil, last
 	}
+	return shares, nil
 }
 
 func isWhole(shares []share) bool {
@@ -158,14 +161,16 @@ func (s *Service) searchHere(ctx context.Context, r *request) ([]byte, error) {
 }
 
 func (s *Service) ownShare(ctx context.Context, q directory.Query) (own share, err error) {
-	if own.Covered, err = s.host.Indexed(ctx); err != nil {
+	own.Covered, err = s.owner.Indexed(ctx)
+	if err != nil {
 		return own, err
 	}
 	own.Lobbies, own.More = s.index.Find(q)
 	own.cut(maxListed)
-	after, err := s.host.Indexed(ctx)
+	after, err := s.owner.Indexed(ctx)
 	stray := slices.ContainsFunc(own.Lobbies, func(l projections.Listing) bool { return !after.Has(wire.Bucket(string(l.Lobby))) })
-	if own.OK = err == nil && after == own.Covered && !stray && s.leased(); !own.OK {
+	own.OK = err == nil && after == own.Covered && !stray && s.leased()
+	if !own.OK {
 		return own, cmp.Or(err, errPartial)
 	}
 	return own, nil
@@ -184,9 +189,9 @@ func (s *Service) find(ctx context.Context, r *request) ([]byte, error) {
 }
 
 func (s *Service) findHere(ctx context.Context, r *request) ([]byte, error) {
-	id, err := s.host.Claimant(ctx, string(r.Data), r.bucket)
+	id, err := s.owner.FindCode(ctx, string(r.Data), r.bucket)
 	if err != nil {
 		return nil, err
 	}
-	return s.ask(ctx, pathConfirm+"."+string(id), r.Data)
+	return s.askLobby(ctx, pathConfirm, id, r.Data)
 }

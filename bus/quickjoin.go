@@ -43,7 +43,8 @@ type claim struct {
 }
 
 func readQuickJoin(r *request) (q quickJoin, err error) {
-	if q.QuickJoinRequest, err = decode[wire.QuickJoinRequest[domain.Join, domain.Create]](r); err != nil {
+	q.QuickJoinRequest, err = decode[wire.QuickJoinRequest[domain.Join, domain.Create]](r)
+	if err != nil {
 		return q, err
 	}
 	if q.ID == "" {
@@ -57,7 +58,8 @@ func readQuickJoin(r *request) (q quickJoin, err error) {
 		maps.Copy(create.Attributes, q.Create.Attributes)
 		maps.Copy(create.Attributes, q.Attributes)
 		party.Password = create.Password
-		if q.create, err = checked(domain.Request{ID: "create:" + digest(q.ID), Source: q.Source, Command: create}); err != nil {
+		q.create, err = checked(domain.Request{ID: "create:" + digest(q.ID), Source: q.Source, Command: create})
+		if err != nil {
 			return q, err
 		}
 	}
@@ -97,7 +99,7 @@ func (s *Service) quickJoinHere(ctx context.Context, r *request) ([]byte, error)
 		return reply.Failed("", q.ID, reply.ErrOverloaded), nil
 	}
 	for {
-		answer, err := s.place(ctx, &q)
+		answer, err := s.seat(ctx, &q)
 		switch {
 		case err == nil:
 			return answer, nil
@@ -107,7 +109,8 @@ func (s *Service) quickJoinHere(ctx context.Context, r *request) ([]byte, error)
 	}
 }
 
-func (s *Service) place(ctx context.Context, q *quickJoin) ([]byte, error) {
+// seat tries lobbies until one gives the answer for the caller.
+func (s *Service) seat(ctx context.Context, q *quickJoin) ([]byte, error) {
 	key, c := "quick."+digest(q.ID), claim{Asked: q.asked()}
 	stored, at, err := s.store.Claims.Peek(ctx, key)
 	if err == nil && stored != nil {
@@ -127,10 +130,12 @@ func (s *Service) place(ctx context.Context, q *quickJoin) ([]byte, error) {
 			}
 			c.Refused = append(c.Refused, c.Lobby)
 		}
-		if c.Lobby, c.New, err = s.choose(ctx, q, c.Refused); err != nil {
+		c.Lobby, c.New, err = s.choose(ctx, q, c.Refused)
+		if err != nil {
 			return nil, cmp.Or(s.confirmClaim(ctx, key, at), err)
 		}
-		if at, err = s.store.Claims.Swap(ctx, key, jsonout.Value(nil, c), at); err != nil {
+		at, err = s.store.Claims.Swap(ctx, key, jsonout.Value(nil, c), at)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -174,10 +179,11 @@ func (s *Service) choose(ctx context.Context, q *quickJoin, refused []domain.Lob
 	return domain.LobbyID(uuid.Must(uuid.NewV7()).String()), true, s.rehearse(ctx, q)
 }
 
-// rehearse refuses a party that its own new lobby would, before an empty lobby is left behind.
+// rehearse tries the create and the join in memory, so that a party that would be refused leaves no empty lobby behind.
 func (s *Service) rehearse(ctx context.Context, q *quickJoin) (err error) {
 	env := domain.Env{Now: s.cfg.Clock.Now(), Lifetime: s.cfg.Retention / 2}
-	if env.Catalog, err = s.catalogs.Get(ctx, domain.CatalogRef{Name: q.Create.CatalogName()}); err != nil {
+	env.Catalog, err = s.catalogs.Get(ctx, domain.CatalogRef{Name: q.Create.CatalogName()})
+	if err != nil {
 		return err
 	}
 	lobby := domain.NewLobby("new")
@@ -196,7 +202,8 @@ func (s *Service) rehearse(ctx context.Context, q *quickJoin) (err error) {
 // tryLobby reports whether the lobby's answer is the one for the caller.
 func (s *Service) tryLobby(ctx context.Context, q *quickJoin, c claim) (answer []byte, final bool, err error) {
 	send := func(req domain.Request) (status wire.Status, err error) {
-		if answer, err = s.ask(ctx, pathCommand+"."+string(c.Lobby), jsonout.Value(nil, req)); err == nil {
+		answer, err = s.ask(ctx, pathCommand+"."+string(c.Lobby), jsonout.Value(nil, req))
+		if err == nil {
 			err = json.Unmarshal(answer, &status)
 		}
 		return status, err
@@ -214,7 +221,7 @@ func (s *Service) tryLobby(ctx context.Context, q *quickJoin, c claim) (answer [
 	if err != nil || status.Error == nil {
 		return answer, true, err
 	}
-	// After the first three the lobby may yet take, or have taken, this id.
+	// After the first three codes the lobby may yet take, or have taken, this id.
 	stays := []domain.Code{domain.CodeUnavailable, domain.CodeOverloaded, domain.CodeStorageFull, domain.CodeIDReused}
 	return answer, slices.Contains(stays, domain.Code(status.Error.Code)), nil
 }

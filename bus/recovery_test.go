@@ -128,6 +128,7 @@ func TestAnUnreadableRecordFailsItsOwnLobbyOnly(t *testing.T) {
 		"junk":           {"\x00{", "lobby_damaged", "not a record"},
 		"a gap":          {`{"v":1,` + head + `,"revision":9,"events":[]}`, "lobby_damaged", "revision 9"},
 		"a newer event":  {`{"v":1,` + head + `,"revision":3,"events":[{"type":"teleported"}]}`, "unavailable", "newer Muster"},
+		"newer rules":    {`{"v":1,` + strings.Replace(head, "1", "99", 1) + `,"revision":3,"events":[]}`, "unavailable", "rules 99"},
 		"a newer format": {`{"v":2,` + head + `,"revision":3,"events":[]}`, "unavailable", "newer Muster"},
 	} {
 		t.Run(name, func(t *testing.T) {

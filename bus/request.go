@@ -1,19 +1,23 @@
 package bus
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
 
 	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/wire"
 )
+
+// A request goes one way. This file reads it, and at the end answers it. In between, route.go finds the worker that
+// must serve it and queues it there, and that worker's handler decides and stores.
 
 // The first token of a request's path. Clients send the first three, and workers all but the third.
 const (
@@ -27,60 +31,127 @@ const (
 	pathSearch    = "search"
 )
 
+// route is the handler of one kind of request. The field that is set says where the handler runs.
+type route struct {
+	anywhere callHandler // on the worker that got the request
+	atBucket callHandler // on the owner of the bucket in the path
+	inLobby  func(*Service, *owner.Lobby, *request) ([]byte, error)
+}
+
+func routes() map[string]route {
+	return map[string]route{
+		pathCommand:   {inLobby: (*Service).command},
+		pathGet:       {inLobby: (*Service).get},
+		pathHistory:   {inLobby: (*Service).historyPage},
+		pathConfirm:   {inLobby: (*Service).confirmCode},
+		pathFind:      {atBucket: (*Service).findHere},
+		pathQuickJoin: {atBucket: (*Service).quickJoinHere},
+		pathCall:      {anywhere: (*Service).call},
+		pathSearch:    {anywhere: (*Service).searchHere},
+	}
+}
+
 // Every request is held to a command's limits.
 var maxBodyBytes, maxDepth = domain.Limits()["command_bytes"], domain.Limits()["command_depth"]
 
 // request is something that a client, another worker or the service itself is waiting for.
 type request struct {
-	owner.Task
-	service *Service
-	path    string // the subject, without its namespace
-	kind    string // the path's first token
-	bucket  int
+	Data       []byte
+	path       string // the subject, without its namespace
+	inbox      string // the reply subject that a client gave
+	fromWorker bool
+	respond    func(answer []byte) // called once
 
-	origin  origin
-	inbox   string      // where the answer goes, if anywhere
-	answers chan []byte // likewise, for the service's own
+	// Read from the path.
+	kind   string
+	route  route
+	bucket int
+	lobby  domain.LobbyID
+	view   string
+
+	// Set by the handler of a command.
+	command domain.Request
+	code    domain.Code // of a refusal that was stored
 }
 
-type origin int
+// receive takes a client's request.
+func (s *Service) receive(msg *nats.Msg) {
+	if msg.Reply != "" && !wire.IsInbox(msg.Reply, s.cfg.InboxPrefixes) {
+		s.sampledLog.Warn().Str("subject", msg.Subject).Str("reply", msg.Reply).Msg("dropped a request whose reply subject is not an inbox")
+		return
+	}
+	s.unanswered.Add(1)
+	s.accept(&request{Data: msg.Data, path: msg.Subject[len(s.namespace)+1:], inbox: msg.Reply, respond: func(answer []byte) {
+		defer s.unanswered.Done()
+		if msg.Reply != "" {
+			s.publish(msg.Reply, answer)
+		}
+	}})
+}
 
-const (
-	fromClient origin = iota
-	fromWorker
-	fromSelf
-)
+// receiveForwarded takes another worker's request.
+func (s *Service) receiveForwarded(msg *nats.Msg) {
+	if !strings.HasPrefix(msg.Reply, s.namespace.Own("inbox.")) && !wire.IsInbox(msg.Reply, nil) {
+		return
+	}
+	path := msg.Subject[len(s.workerSubject(s.keeper.Self(), "")):]
+	s.accept(&request{Data: msg.Data, path: path, fromWorker: true, respond: func(answer []byte) { s.publish(msg.Reply, answer) }})
+}
 
-// parse works out whose request it is.
-func (r *request) parse() (err error) {
+// ask makes a request of the service's own, and waits for whichever worker it is for.
+func (s *Service) ask(ctx context.Context, path string, body []byte) ([]byte, error) {
+	answers := make(chan []byte, 1)
+	s.accept(&request{Data: body, path: path, respond: func(answer []byte) { answers <- answer }})
+	select {
+	case answer := <-answers:
+		return answer, nil
+	case <-ctx.Done():
+		return nil, fmt.Errorf("waiting for the lobby: %w", ctx.Err())
+	}
+}
+
+// askLobby is [Service.ask] for a kind of request that runs in a lobby's mailbox.
+func (s *Service) askLobby(ctx context.Context, kind string, lobby domain.LobbyID, body []byte) ([]byte, error) {
+	if err := lobby.Check(); err != nil {
+		return nil, err
+	}
+	return s.ask(ctx, kind+"."+string(lobby), body)
+}
+
+// accept starts a request on its way, without blocking.
+func (s *Service) accept(r *request) {
+	err := s.readPath(r)
+	if err == nil {
+		err = s.queue(r)
+	}
+	if err != nil {
+		s.finish(r, nil, err)
+	}
+}
+
+// readPath works out which handler serves a request, and for which lobby or bucket.
+func (s *Service) readPath(r *request) (err error) {
 	kind, rest, _ := strings.Cut(r.path, ".")
-	r.kind, r.Sender = kind, r
-	switch kind {
-	case pathCall, pathSearch:
+	r.kind, r.route = kind, s.routes[kind]
+	switch {
+	case r.route.anywhere != nil:
 		return nil
-	case pathFind, pathQuickJoin:
-		if r.bucket, err = strconv.Atoi(rest); err != nil || r.bucket < 0 || r.bucket >= wire.Buckets {
+	case r.route.atBucket != nil:
+		r.bucket, err = strconv.Atoi(rest)
+		if err != nil || r.bucket < 0 || r.bucket >= wire.Buckets {
 			return reply.Refuse(domain.CodeInvalidCommand, "there is no bucket %q", rest)
 		}
 		return nil
-	case pathCommand:
-		r.Kind = owner.Command
-	case pathHistory:
-		r.Kind = owner.History
-	case pathConfirm:
-		r.Kind = owner.Confirm
-	case pathGet:
-		r.Kind = owner.Get
-		if dot := strings.LastIndexByte(rest, '.'); dot >= 0 {
-			rest, r.View = rest[:dot], rest[dot+1:]
-		}
-	default:
+	case r.route.inLobby == nil:
 		return fmt.Errorf("this worker does not know the request %q", kind)
+	}
+	if dot := strings.LastIndexByte(rest, '.'); kind == pathGet && dot >= 0 {
+		rest, r.view = rest[:dot], rest[dot+1:]
 	}
 	if err := domain.LobbyID(rest).Check(); err != nil {
 		return err
 	}
-	r.Lobby, r.bucket = domain.LobbyID(strings.Clone(rest)), wire.Bucket(rest)
+	r.lobby, r.bucket = domain.LobbyID(strings.Clone(rest)), wire.Bucket(rest)
 	return checkSize(r.Data)
 }
 
@@ -91,54 +162,39 @@ func checkSize(body []byte) error {
 	return nil
 }
 
-// Answer implements [owner.Sender].
-func (r *request) Answer(answer []byte) {
-	switch {
-	case r.origin == fromSelf:
-		r.answers <- bytes.Clone(answer)
-	case r.inbox != "":
-		r.service.publish(r.inbox, answer)
-	}
-	if r.origin == fromClient {
-		r.service.unanswered.Done()
-	}
-}
-
-// fail answers a request that no lobby has seen.
-func (r *request) fail(err error) {
-	var command domain.Request
-	if r.kind == pathCommand {
-		_ = command.UnmarshalJSON(r.Data) // Only for its id and type, if they can be read.
-		r.service.host.Count(command.Command, reply.Refusal(err).Code)
-	}
-	r.Answer(reply.Failed(r.Lobby, command.ID, err))
-}
-
-func (r *request) finish(answer []byte, err error) {
-	if err != nil {
-		r.fail(err)
-	} else {
-		r.Answer(answer)
-	}
-}
-
-func (s *Service) receive(msg *nats.Msg) {
-	if msg.Reply != "" && !wire.IsInbox(msg.Reply, s.cfg.InboxPrefixes) {
-		s.troubles.Warn().Str("subject", msg.Subject).Str("reply", msg.Reply).Msg("dropped a request whose reply subject is not an inbox")
+// finish answers a request with its handler's result. If the bucket is not served here, it forwards the request instead.
+func (s *Service) finish(r *request, answer []byte, err error) {
+	if errors.Is(err, owner.ErrMoved) && r.route.anywhere == nil {
+		s.forward(r)
 		return
 	}
-	s.unanswered.Add(1)
-	s.route(&request{service: s, path: msg.Subject[len(s.namespace)+1:], Task: owner.Task{Data: msg.Data}, inbox: msg.Reply})
+	if err != nil {
+		if r.kind == pathCommand && r.command.Command == nil {
+			_ = r.command.UnmarshalJSON(r.Data) // Only for its id and type, if they can be read.
+		}
+		answer, r.code = reply.Failed(r.lobby, r.command.ID, err), reply.Refusal(err).Code
+		s.logFailure(r, err)
+	}
+	if r.kind == pathCommand {
+		s.metrics.CountCommand(r.command.Command, r.code)
+	}
+	r.respond(answer)
 }
 
-// ask sends a request of the service's own to whichever worker it is for.
-func (s *Service) ask(ctx context.Context, path string, body []byte) ([]byte, error) {
-	r := &request{service: s, path: path, Task: owner.Task{Data: body}, origin: fromSelf, answers: make(chan []byte, 1)}
-	s.route(r)
-	select {
-	case answer := <-r.answers:
-		return answer, nil
-	case <-ctx.Done():
-		return nil, fmt.Errorf("waiting for the lobby: %w", ctx.Err())
+// logFailure logs a lobby's answer that stored nothing, if an operator has a use for it.
+func (s *Service) logFailure(r *request, err error) {
+	refusal, refused := errors.AsType[*domain.Refusal](err)
+	_, creates := r.command.Command.(domain.Create)
+	describe := func(line *zerolog.Event) {
+		line.Str("source", r.command.Source).Str("lobby", string(r.lobby)).Str("code", string(r.code)).Str("reason", refusal.Message)
+	}
+	switch {
+	case r.lobby == "":
+	case !refused, r.code == domain.CodeStorageFull:
+		s.sampledLog.Warn().Err(err).Str("lobby", string(r.lobby)).Str("code", string(r.code)).Msg("a request failed")
+	case creates && r.code == domain.CodeCatalogUnavailable:
+		s.cfg.Log.Warn().Func(describe).Msg("a create was refused")
+	case r.kind == pathCommand:
+		s.cfg.Log.Debug().Func(describe).Msg("a command was refused")
 	}
 }

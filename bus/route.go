@@ -4,75 +4,60 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 
 	"github.com/muster/muster/bus/internal/lease"
 	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/reply"
-	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/domain"
 )
 
 const (
 	maxSideTasks = 8192
 	// sideTaskTime bounds a call, and the wait for a bucket's next owner. It is longer than a takeover.
 	sideTaskTime = 5 * time.Second
-	// notHere is a worker's whole answer to a request for a bucket that it does not serve. It has not begun it.
-	notHere = "moved"
+	// movedAnswer is how one worker tells another of [owner.ErrMoved].
+	movedAnswer = "moved"
 )
 
-func (s *Service) workerSubject(worker lease.Worker, path string) string {
-	return s.namespace.Own("worker." + string(worker) + "." + path)
-}
-
-func (s *Service) receiveForwarded(msg *nats.Msg) {
-	if !strings.HasPrefix(msg.Reply, s.namespace.Own("inbox.")) && !wire.IsInbox(msg.Reply, nil) {
-		return
-	}
-	path := msg.Subject[len(s.workerSubject(s.keeper.Self(), "")):]
-	s.route(&request{service: s, path: path, Task: owner.Task{Data: msg.Data}, origin: fromWorker, inbox: msg.Reply})
-}
-
-// route starts a request on its way, without blocking.
-func (s *Service) route(r *request) {
-	err := r.parse()
-	if err == nil {
-		err = s.begin(r)
-	}
-	if errors.Is(err, owner.ErrMoved) {
-		r.Redirect()
-	} else if err != nil {
-		r.fail(err)
-	}
-}
-
-// begin takes a request on here, or fails having done nothing.
-func (s *Service) begin(r *request) error {
-	switch r.kind {
-	case pathCall:
-		return s.aside(r, s.call)
-	case pathSearch:
-		return s.aside(r, s.searchHere)
-	}
-	if !s.leased() || !s.host.Holds(r.bucket) {
+// queue hands a request to its handler on this worker, which then finishes it. After an error nothing was done.
+func (s *Service) queue(r *request) error {
+	switch {
+	case r.route.anywhere != nil:
+		return s.queueCall(r, r.route.anywhere)
+	case !s.leased() || !s.owner.Holds(r.bucket):
 		return owner.ErrMoved
+	case r.route.atBucket != nil:
+		return s.queueCall(r, r.route.atBucket)
 	}
-	switch r.kind {
-	case pathFind:
-		return s.aside(r, s.findHere)
-	case pathQuickJoin:
-		return s.aside(r, s.quickJoinHere)
-	}
-	return s.host.Submit(&r.Task)
+	var answer []byte
+	queued := time.Now()
+	return s.owner.Submit(&owner.Task{
+		Lobby: r.lobby, Bytes: len(r.Data), Command: r.kind == pathCommand,
+		Run: func(l *owner.Lobby) (err error) {
+			answer, err = r.route.inLobby(s, l, r)
+			return err
+		},
+		Done: func(err error) {
+			if r.kind == pathCommand && !errors.Is(err, owner.ErrMoved) {
+				s.metrics.Latency.Observe(time.Since(queued).Seconds())
+			}
+			s.finish(r, answer, err)
+		},
+	})
 }
 
-// aside answers a request in a goroutine of its own.
-func (s *Service) aside(r *request, answer func(context.Context, *request) ([]byte, error)) error {
-	return s.spawn(func(ctx context.Context) { r.finish(answer(ctx, r)) })
+func (s *Service) queueCall(r *request, handler callHandler) error {
+	return s.spawn(func(ctx context.Context) {
+		answer, err := handler(s, ctx, r)
+		s.finish(r, answer, err)
+	})
 }
 
+// spawn runs work in a goroutine of its own, for a bounded time.
 func (s *Service) spawn(work func(context.Context)) error {
 	select {
 	case s.sideTasks <- struct{}{}:
@@ -88,38 +73,40 @@ func (s *Service) spawn(work func(context.Context)) error {
 	return nil
 }
 
-// Redirect implements [owner.Sender]. The worker that a request first came to is the one that finds its owner.
-func (r *request) Redirect() {
+// forward sends a request on to its bucket's owner. Only the worker that the request first came to does that, so a
+// request never goes round in a circle.
+func (s *Service) forward(r *request) {
+	r.command = domain.Request{}
 	var err error
-	switch s := r.service; {
-	case r.origin == fromWorker:
-		r.Answer([]byte(notHere))
+	switch {
+	case r.fromWorker:
+		r.respond([]byte(movedAnswer))
 	case s.keeper == nil || s.ctx.Err() != nil:
 		err = errors.New("the service is stopping")
 	default:
 		err = s.spawn(func(ctx context.Context) {
-			if err := s.forward(ctx, r); err != nil {
-				r.fail(err)
+			if err := s.offerUntilTaken(ctx, r); err != nil {
+				s.finish(r, nil, err)
 			}
 		})
 	}
 	if err != nil {
-		r.fail(err)
+		s.finish(r, nil, err)
 	}
 }
 
-// forward holds a request until its bucket has an owner that takes it. It sends it again only when it surely
-// was not begun, since a command without an id would otherwise run twice.
-func (s *Service) forward(ctx context.Context, r *request) error {
-	const firstPause, longestPause = 2 * time.Millisecond, 100 * time.Millisecond
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+// offerUntilTaken holds a request until its bucket has an owner that takes it. It sends the request again only when
+// it surely was not begun, since a command without an id would otherwise run twice.
+func (s *Service) offerUntilTaken(ctx context.Context, r *request) error {
+	pauses := backoff.ExponentialBackOff{InitialInterval: 2 * time.Millisecond, Multiplier: 2, MaxInterval: 100 * time.Millisecond}
+	for {
 		renewed := s.keeper.Renewed()
 		if err := s.offer(ctx, r); !errors.Is(err, owner.ErrMoved) {
 			return err
 		}
 		select {
 		case <-renewed:
-		case <-time.After(pause):
+		case <-time.After(pauses.NextBackOff()):
 		case <-ctx.Done():
 			return errors.New("no worker has the lobby yet")
 		}
@@ -132,14 +119,18 @@ func (s *Service) offer(ctx context.Context, r *request) error {
 	case "":
 		return owner.ErrMoved
 	case s.keeper.Self():
-		return s.begin(r)
+		return s.queue(r)
 	}
 	answer, err := s.askWorker(ctx, worker, r.path, r.Data)
 	if err == nil {
 		s.metrics.Forwarded.Inc()
-		r.Answer(answer)
+		r.respond(answer)
 	}
 	return err
+}
+
+func (s *Service) workerSubject(worker lease.Worker, path string) string {
+	return s.namespace.Own("worker." + string(worker) + "." + path)
 }
 
 // askWorker fails with [owner.ErrMoved] if the worker surely did not begin the request.
@@ -149,7 +140,7 @@ func (s *Service) askWorker(ctx context.Context, worker lease.Worker, path strin
 	defer context.AfterFunc(s.keeper.Presence(worker), cancel)()
 	msg, err := s.nc.RequestWithContext(ctx, s.workerSubject(worker, path), body)
 	switch {
-	case errors.Is(err, nats.ErrNoResponders), err == nil && string(msg.Data) == notHere:
+	case errors.Is(err, nats.ErrNoResponders), err == nil && string(msg.Data) == movedAnswer:
 		return nil, owner.ErrMoved
 	case err != nil:
 		return nil, fmt.Errorf("the lobby's worker did not answer: %w", err)

@@ -24,22 +24,23 @@ import (
 
 // Service is a running lobby service. Its methods are safe for concurrent use.
 type Service struct {
-	cfg       Config
-	namespace wire.Namespace
-	nc        *nats.Conn
-	troubles  zerolog.Logger // for what a sender can make happen at any rate
+	cfg        Config
+	namespace  wire.Namespace
+	nc         *nats.Conn
+	sampledLog zerolog.Logger // for what a sender can make happen at any rate
 
 	store    *store.Store
 	catalogs *catalogs.Shelf
 	index    *directory.Index
 	metrics  *metrics.Set
-	host     *owner.Host
+	owner    *owner.Owner
 	keeper   *lease.Keeper // nil if embedded
 	left     chan struct{} // closed when the keeper has returned
 
 	public, private *intake
 	unanswered      sync.WaitGroup // requests from clients
-	sideTasks       chan struct{}  // a place for each call or forwarded request that is running
+	sideTasks       chan struct{}  // a slot for each call or forwarded request that is running
+	routes          map[string]route
 	calls           map[string]callHandler
 	quickJoins      [wire.Buckets]chan struct{} // a turn for each group of quick joins
 
@@ -61,8 +62,8 @@ func Start(ctx context.Context, nc *nats.Conn, cfg Config) (*Service, error) {
 	}
 	s := &Service{
 		cfg: cfg, namespace: wire.Namespace(cfg.Namespace), nc: nc, index: directory.New(), metrics: metrics.New(),
-		troubles:  cfg.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Second}),
-		sideTasks: make(chan struct{}, maxSideTasks), calls: callHandlers(),
+		sampledLog: cfg.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Second}),
+		sideTasks:  make(chan struct{}, maxSideTasks), routes: routes(), calls: callHandlers(),
 	}
 	for i := range s.quickJoins {
 		s.quickJoins[i] = make(chan struct{}, 1)
@@ -83,61 +84,9 @@ func Start(ctx context.Context, nc *nats.Conn, cfg Config) (*Service, error) {
 	return s, nil
 }
 
-func checkNotEmbedded(nc *nats.Conn, namespace string) error {
-	if nc.ConnectedServerName() == "muster-embedded-"+namespace {
-		return fmt.Errorf("that NATS server is embedded in a muster serve that holds the namespace %s alone", namespace)
-	}
-	return nil
-}
-
-// patiently tries until the attempt succeeds, fails for good, or ctx ends.
-func patiently(ctx context.Context, cfg *Config, attempt func(context.Context) error) error {
-	const pause, reminder = 250 * time.Millisecond, 5 * time.Second
-	for told := (time.Time{}); ; {
-		err := attempt(ctx)
-		if err == nil || cfg.Embedded || errors.As(err, &store.Permanent{}) {
-			return err
-		}
-		if time.Since(told) > reminder {
-			told = time.Now()
-			cfg.Log.Info().AnErr("cause", err).Msg("waiting for JetStream; a cluster of fewer than three servers needs --replicas")
-		}
-		if !store.Pause(ctx, pause) {
-			return fmt.Errorf("gave up waiting for JetStream: %w: %w", err, ctx.Err())
-		}
-	}
-}
-
-func (s *Service) open(ctx context.Context) (err error) {
-	if s.store, err = store.Open(ctx, s.nc, s.cfg.store()); err != nil {
-		return err
-	}
-	defer func() {
-		if err != nil {
-			s.store.Close()
-		}
-	}()
-	if err := checkRestored(ctx, s.store); err != nil {
-		return err
-	}
-	if err := owner.CheckRetention(ctx, s.store, s.cfg.Retention); err != nil {
-		return err
-	}
-	if err := s.store.SetLimits(ctx, s.cfg.Retention, s.cfg.MaxStore); err != nil {
-		return err
-	}
-	s.catalogs = catalogs.New(s.store.Meta, s.cfg.Embedded)
-	s.host, err = owner.NewHost(ctx, owner.Config{
-		Namespace: s.namespace, Store: s.store, Catalogs: s.catalogs, Index: s.index, Metrics: s.metrics, Log: s.cfg.Log,
-		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
-		Alone: s.cfg.Embedded, Publish: s.publish, Leased: s.awaitLease,
-	})
-	return err
-}
-
 func (s *Service) serve(ctx context.Context) (err error) {
 	if s.cfg.Embedded {
-		s.host.Acquire(owner.AllBuckets())
+		s.owner.Acquire(wire.AllBuckets())
 	} else if err := s.joinWorkers(ctx); err != nil {
 		return err
 	}
@@ -152,7 +101,7 @@ func (s *Service) joinWorkers(ctx context.Context) (err error) {
 	s.private, err = listen(s.nc, "", s.receiveForwarded, s.workerSubject(keeper.Self(), ">"))
 	s.work.Go(func() {
 		defer close(s.left)
-		if err := keeper.Run(s.ctx, s.host); err != nil && s.ctx.Err() == nil {
+		if err := keeper.Run(s.ctx, s.owner); err != nil && s.ctx.Err() == nil {
 			s.cfg.Log.Error().Err(err).Msg("this worker cannot hold buckets")
 		}
 	})
@@ -164,7 +113,7 @@ func (s *Service) joinWorkers(ctx context.Context) (err error) {
 
 func (s *Service) publish(subject string, data []byte) {
 	if err := s.nc.Publish(subject, data); err != nil {
-		s.troubles.Warn().Err(err).Str("subject", subject).Msg("cannot publish")
+		s.sampledLog.Warn().Err(err).Str("subject", subject).Msg("cannot publish")
 	}
 }
 
@@ -189,8 +138,8 @@ func (s *Service) addGauges() {
 		return used, limit
 	}
 	s.metrics.Gauge("muster_live_lobbies", "Live lobbies that this process holds.", func() int64 { return int64(s.index.Len()) })
-	s.metrics.Gauge("muster_lobbies_in_memory", "Lobbies in memory: the live ones, and those that have just closed.", s.host.InMemory)
-	s.metrics.Gauge("muster_buckets_held", "Buckets that this process holds, of 256.", func() int64 { return int64(s.host.Held()) })
+	s.metrics.Gauge("muster_lobbies_in_memory", "Lobbies in memory: the live ones, and those that have just closed.", s.owner.InMemory)
+	s.metrics.Gauge("muster_buckets_held", "Buckets that this process holds, of 256.", func() int64 { return int64(s.owner.Held()) })
 	s.metrics.Gauge("muster_store_bytes", "Size of the log.", func() int64 { used, _ := usage(); return used })
 	s.metrics.Gauge("muster_store_limit_bytes", "The log's size limit, or 0.", func() int64 { _, limit := usage(); return limit })
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/internal/wire"
 )
 
 const (
@@ -19,7 +19,8 @@ const (
 // Stop answers the requests that have arrived, hands the buckets to the other workers, and ends every goroutine.
 // When ctx ends it stops waiting for the first two. Only the first call does anything.
 func (s *Service) Stop(ctx context.Context) error {
-	if s.stopping.Swap(true) {
+	already := s.stopping.Swap(true)
+	if already {
 		return nil
 	}
 	if s.public != nil {
@@ -32,7 +33,7 @@ func (s *Service) Stop(ctx context.Context) error {
 	})
 	err := wait(ctx, answered)
 	if s.keeper == nil {
-		s.host.Prepare(ctx, owner.AllBuckets())
+		s.owner.Prepare(ctx, wire.AllBuckets())
 	} else {
 		s.handOver(ctx)
 	}
@@ -40,7 +41,7 @@ func (s *Service) Stop(ctx context.Context) error {
 	if s.left != nil {
 		<-s.left
 	}
-	s.host.Close()
+	s.owner.Close()
 	s.work.Wait()
 	s.store.Close()
 	flush(ctx, s.nc)

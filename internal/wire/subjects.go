@@ -47,6 +47,15 @@ func (n Namespace) Log(lobby string) string {
 // Buckets is how many groups the lobbies fall into. A worker owns whole buckets.
 const Buckets = 256
 
+// AllBuckets returns the number of every bucket.
+func AllBuckets() []int {
+	all := make([]int, Buckets)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
 // Bucket returns the group of a lobby.
 func Bucket(lobby string) int {
 	h := fnv.New32a()

@@ -2,22 +2,25 @@
 package metrics
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/muster/muster/domain"
 )
 
 // Set is one service's metrics.
 type Set struct {
-	Commands      *prometheus.CounterVec // by type and code
 	Latency       prometheus.Histogram
 	Conflicts     prometheus.Counter
 	TimerLateness prometheus.Histogram
 	Forwarded     prometheus.Counter
 
+	commands *prometheus.CounterVec // by type and code
 	registry *prometheus.Registry
 }
 
@@ -28,7 +31,7 @@ func New() *Set {
 	with, seconds := promauto.With(registry), prometheus.ExponentialBuckets(0.00025, 2, 16)
 	return &Set{
 		registry: registry,
-		Commands: with.NewCounterVec(prometheus.CounterOpts{
+		commands: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "muster_commands_total", Help: "Commands answered, by type and by code, which is ok if accepted.",
 		}, []string{"type", "code"}),
 		Latency: with.NewHistogram(prometheus.HistogramOpts{
@@ -44,6 +47,12 @@ func New() *Set {
 			Name: "muster_forwarded_total", Help: "Requests that another worker answered for this one.",
 		}),
 	}
+}
+
+// CountCommand counts an answered command. The command is nil if it could not be read, and the code is empty if it
+// was accepted.
+func (s *Set) CountCommand(command domain.Command, code domain.Code) {
+	s.commands.WithLabelValues(cmp.Or(domain.CommandType(command), "unknown"), cmp.Or(string(code), "ok")).Inc()
 }
 
 // Gauge adds a metric that is read at each scrape.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/muster/muster/bus/internal/publish"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
 )
@@ -14,45 +15,47 @@ import (
 // ErrMoved means that a bucket is not, or no longer, served here.
 var ErrMoved = errors.New("the lobby is moving to another worker")
 
-// bucket is one tenure of one bucket. Acquiring it again makes a new one.
+// bucket holds the lobbies of one bucket, from when it is acquired until it is released. Acquiring it again makes a new one.
 type bucket struct {
-	host    *Host
+	owner   *Owner
 	number  int
 	stream  *store.Stream
 	resumed time.Time
 
-	// begun is for the tasks that are running. It ends only at a forfeit, when nothing that they wait for can be used,
-	// and the bucket cannot be acquired again until they have gone.
-	begun   context.Context
+	// taskCtx is for the tasks that are running. A release lets them finish, and only a forfeit ends it. The bucket
+	// cannot be acquired again until those tasks have gone.
+	taskCtx context.Context
 	forfeit context.CancelFunc
 
-	ctx       context.Context // ends with the tenure
+	ctx       context.Context // ends when the bucket is released
 	cancel    context.CancelFunc
 	surveyed  chan struct{} // closed once lobbies has every live one
 	recovered chan struct{} // closed once they are all loaded
 	running   sync.WaitGroup
 
-	mu       sync.Mutex
-	closed   bool
-	lobbies  map[domain.LobbyID]*lobby
-	codes    map[string]*lobby
-	awaited  int  // surveyed lobbies that have yet to load
-	unsaved  bool // lobbies has changed since the checkpoint
-	position store.Sequence
+	mu      sync.Mutex
+	closed  bool
+	lobbies map[domain.LobbyID]*Lobby
+	codes   map[string]*Lobby
+	awaited int // surveyed lobbies that have yet to load
+
+	changes      int            // counts the changes to what a checkpoint holds
+	savedChanges int            // that count at the last checkpoint
+	position     store.Sequence // of the last checkpoint
 }
 
-func newBucket(h *Host, number int) *bucket {
+func newBucket(o *Owner, number int) *bucket {
 	b := &bucket{
-		host: h, number: number, stream: h.Store.StreamOf(number), resumed: h.Now(),
+		owner: o, number: number, stream: o.Store.StreamOf(number), resumed: o.Now(),
 		surveyed: make(chan struct{}), recovered: make(chan struct{}),
-		lobbies: map[domain.LobbyID]*lobby{}, codes: map[string]*lobby{},
+		lobbies: map[domain.LobbyID]*Lobby{}, codes: map[string]*Lobby{},
 	}
-	b.begun, b.forfeit = context.WithCancel(context.Background())
-	b.ctx, b.cancel = context.WithCancel(b.begun)
+	b.taskCtx, b.forfeit = context.WithCancel(context.Background())
+	b.ctx, b.cancel = context.WithCancel(b.taskCtx)
 	return b
 }
 
-func (b *bucket) forfeited() bool { return b.begun.Err() != nil }
+func (b *bucket) forfeited() bool { return b.taskCtx.Err() != nil }
 
 func isDone(signal <-chan struct{}) bool {
 	select {
@@ -80,31 +83,33 @@ func (b *bucket) await(ctx context.Context, stage <-chan struct{}) error {
 }
 
 // lobby returns the entry for an id, having made it if need be. b.mu is held.
-func (b *bucket) lobby(id domain.LobbyID) *lobby {
+func (b *bucket) lobby(id domain.LobbyID) *Lobby {
 	l := b.lobbies[id]
 	if l == nil {
-		l = &lobby{id: id, bucket: b}
-		b.lobbies[id], b.unsaved = l, true
+		l = &Lobby{id: id, bucket: b, publisher: publish.New(&b.owner.publishing, id)}
+		b.lobbies[id] = l
+		b.changes++
 	}
 	return l
 }
 
 // evict forgets an idle lobby. b.mu is held.
-func (b *bucket) evict(l *lobby) {
+func (b *bucket) evict(l *Lobby) {
 	b.setCode(l, "")
-	b.settle(l)
+	b.stopAwaiting(l)
 	delete(b.lobbies, l.id)
-	b.unsaved = true
+	b.changes++
 	if l.timer != nil {
 		l.timer.Stop()
 	}
 }
 
-// settle notes that recovery need not wait for a lobby any longer. b.mu is held.
-func (b *bucket) settle(l *lobby) {
+// stopAwaiting notes that recovery need not wait for a lobby any longer. b.mu is held.
+func (b *bucket) stopAwaiting(l *Lobby) {
 	if l.awaited {
 		l.awaited = false
-		if b.awaited--; b.awaited == 0 {
+		b.awaited--
+		if b.awaited == 0 {
 			close(b.recovered)
 		}
 	}
@@ -121,7 +126,7 @@ func (b *bucket) notice(id domain.LobbyID, at store.Sequence) {
 	l.start()
 }
 
-// close refuses tasks from now on, and redirects those that have not begun.
+// close refuses tasks from now on, and ends those that have not begun.
 func (b *bucket) close() {
 	b.mu.Lock()
 	b.closed = true
@@ -132,8 +137,8 @@ func (b *bucket) close() {
 	b.mu.Unlock()
 	b.cancel()
 	for _, t := range waiting {
-		b.host.dequeued(t)
-		t.Sender.Redirect()
+		b.owner.dequeued(t)
+		t.Done(ErrMoved)
 	}
 }
 
@@ -146,7 +151,7 @@ func (b *bucket) empty() {
 		if l.timer != nil {
 			l.timer.Stop()
 		}
-		b.host.Index.Remove(id)
+		b.owner.Index.Remove(id)
 	}
 	b.lobbies, b.codes = nil, nil
 }

@@ -31,7 +31,7 @@ func ParseCode(typed string) (code string, bucket int, err error) {
 		return unicode.ToUpper(r)
 	}, typed)
 	if len(code) != codeLength || strings.Trim(code, codeAlphabet) != "" {
-		return "", 0, noSuchCode(typed)
+		return "", 0, NoSuchCode(typed)
 	}
 	number := 0
 	for _, digit := range code {
@@ -40,12 +40,13 @@ func ParseCode(typed string) (code string, bucket int, err error) {
 	return code, number % wire.Buckets, nil
 }
 
-func noSuchCode(code string) error {
+// NoSuchCode returns the refusal of a code that no live lobby has.
+func NoSuchCode(code string) error {
 	return reply.Refuse(domain.CodeLobbyNotFound, "no live lobby has the code %s", strictjson.Quote(code))
 }
 
 // newCode gives a lobby a code that no other in the bucket has.
-func (b *bucket) newCode(l *lobby) string {
+func (b *bucket) newCode(l *Lobby) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for {
@@ -61,36 +62,38 @@ func (b *bucket) newCode(l *lobby) string {
 	}
 }
 
-// setCode is called with b.mu held.
-func (b *bucket) setCode(l *lobby, code string) {
+// setCode makes a code find a lobby, in place of its former code. b.mu is held.
+func (b *bucket) setCode(l *Lobby, code string) {
 	if b.codes[l.code] == l {
 		delete(b.codes, l.code)
 	}
-	if l.code = code; code != "" && b.codes[code] == nil {
+	l.code = code
+	if code != "" && b.codes[code] == nil {
 		b.codes[code] = l
 	}
 }
 
 // identify notes what a checkpoint keeps of a lobby.
-func (b *bucket) identify(l *lobby, code string, first store.Sequence) {
+func (b *bucket) identify(l *Lobby, code string, first store.Sequence) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.setCode(l, code)
 	if l.first != first {
-		l.first, b.unsaved = first, true
+		l.first = first
+		b.changes++
 	}
 }
 
-// isUnheardOf reports whether the survey is done and did not find the lobby.
-func (b *bucket) isUnheardOf(l *lobby) bool {
+// surveyLacks reports whether the survey is done and did not find the lobby.
+func (b *bucket) surveyLacks(l *Lobby) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return isDone(b.surveyed) && !l.awaited
 }
 
-// Claimant returns the lobby that claims a code of the given bucket. A [Confirm] task asks the lobby itself.
-func (h *Host) Claimant(ctx context.Context, code string, bucket int) (domain.LobbyID, error) {
-	b := h.buckets[bucket].Load()
+// FindCode returns the lobby that last had a code of the given bucket. The caller asks that lobby whether it still has.
+func (o *Owner) FindCode(ctx context.Context, code string, bucket int) (domain.LobbyID, error) {
+	b := o.buckets[bucket].Load()
 	if b == nil {
 		return "", ErrMoved
 	}
@@ -103,8 +106,8 @@ func (h *Host) Claimant(ctx context.Context, code string, bucket int) (domain.Lo
 	switch {
 	case l != nil:
 		return l.id, nil
-	case closed || !h.Leased() || b.forfeited():
+	case closed || !o.Leased() || b.forfeited():
 		return "", ErrMoved
 	}
-	return "", noSuchCode(code)
+	return "", NoSuchCode(code)
 }

@@ -1,7 +1,7 @@
 package owner
 
 import (
-	"time"
+	"errors"
 
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/bus/internal/store"
@@ -9,36 +9,19 @@ import (
 	"github.com/muster/muster/internal/wire"
 )
 
-// Kind says what a task asks for.
-type Kind int
-
-// The kinds, each with what its Data holds.
-const (
-	Command Kind = iota // the command
-	Get                 // the options
-	History             // the request of lobbies.history
-	Confirm             // the join code that the lobby should have
-	recovery
-)
-
-// Sender waits for a task. Exactly one of its methods is called, once.
-type Sender interface {
-	// Answer must not keep the reply.
-	Answer(reply []byte)
-	// Redirect says that the task was not begun, and that its bucket has moved.
-	Redirect()
-}
-
 // Task is one request to one lobby.
 type Task struct {
-	Kind   Kind
-	Lobby  domain.LobbyID
-	View   string
-	Data   []byte
-	Sender Sender
+	Lobby domain.LobbyID
+	// Bytes is the size of the request, which counts against a bound while the task waits.
+	Bytes int
+	// Command says that the task will probably store a record, so that views can wait for it.
+	Command bool
+	// Run does the work. No other task of the lobby runs meanwhile.
+	Run func(*Lobby) error
+	// Done is called once, and only then may Run's result be given out. With [ErrMoved], nothing was decided.
+	Done func(error)
 
-	arrived time.Time
-	scanned *state // for a recovery: the lobby, if a scan has read it
+	recovers bool // the task is recovery's, and answers nobody
 }
 
 // chores are what a lobby has to do of its own accord. They come before its tasks.
@@ -48,38 +31,13 @@ type chores struct {
 	announce bool // its views may never have been published
 }
 
-// lobby is the entry for one id. At most one goroutine runs it, and only while it has something to do.
-type lobby struct {
-	id     domain.LobbyID
-	bucket *bucket
-
-	// Guarded by bucket.mu.
-	tasks   []*Task
-	chores  chores
-	code    string
-	first   store.Sequence // of its first record, if known
-	running bool
-	awaited bool
-
-	// For the running goroutine alone.
-	state     *state // nil until it is loaded, and whenever it is in doubt
-	failure   *failure
-	timer     Timer
-	sent      sent
-	backlog   bool // another command is waiting behind the running one
-	touched   bool // it has been to the log, so what a scan read beforehand may be old
-	exists    bool // it is known to have records, loaded or not
-	lingering bool // it has closed, and goes at the next timer
-	lingered  bool
-}
-
 // Submit queues a task. It fails, having done nothing, with [ErrMoved] or [reply.ErrOverloaded].
-func (h *Host) Submit(t *Task) error {
-	b := h.buckets[wire.Bucket(string(t.Lobby))].Load()
+func (o *Owner) Submit(t *Task) error {
+	b := o.buckets[wire.Bucket(string(t.Lobby))].Load()
 	if b == nil {
 		return ErrMoved
 	}
-	if h.tasks.Load() >= MaxTasks || h.taskBytes.Load() >= maxTaskBytes {
+	if o.tasks.Load() >= MaxTasks || o.taskBytes.Load() >= maxTaskBytes {
 		return reply.ErrOverloaded
 	}
 	return b.submit(t)
@@ -89,63 +47,63 @@ var errLobbyOverloaded = reply.Refuse(domain.CodeOverloaded,
 	"the lobby has its limit of %d commands waiting; nothing was done, so try later", MaxLobbyTasks)
 
 func (b *bucket) submit(t *Task) error {
-	t.arrived = time.Now()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed {
 		return ErrMoved
 	}
 	l := b.lobby(t.Lobby)
-	if len(l.tasks) >= MaxLobbyTasks && t.Kind != recovery {
+	if len(l.tasks) >= MaxLobbyTasks && !t.recovers {
 		return errLobbyOverloaded
 	}
-	b.host.tasks.Add(1)
-	b.host.taskBytes.Add(int64(len(t.Data)))
+	b.owner.tasks.Add(1)
+	b.owner.taskBytes.Add(int64(t.Bytes))
 	l.tasks = append(l.tasks, t)
 	l.start()
 	return nil
 }
 
-func (h *Host) dequeued(t *Task) {
-	h.tasks.Add(-1)
-	h.taskBytes.Add(-int64(len(t.Data)))
+func (o *Owner) dequeued(t *Task) {
+	o.tasks.Add(-1)
+	o.taskBytes.Add(-int64(t.Bytes))
 }
 
 // start makes sure that a goroutine is running the lobby. bucket.mu is held.
-func (l *lobby) start() {
+func (l *Lobby) start() {
 	if !l.running {
 		l.running = true
 		l.bucket.running.Add(1)
-		l.bucket.host.run(l)
+		l.bucket.owner.run(l)
 	}
 }
 
-// run hands a lobby to an idle goroutine, or to a new one. They are kept because a new one has to grow
-// its stack again.
-func (h *Host) run(l *lobby) {
+// run hands a lobby to an idle goroutine, or to a new one. Idle goroutines are kept because a new one
+// has to grow its stack again.
+func (o *Owner) run(l *Lobby) {
 	select {
-	case h.runnable <- l:
+	case o.runnable <- l:
 	default:
-		h.work.Go(func() {
-			for next := l; next != nil; next = h.awaitRunnable() {
+		o.work.Go(func() {
+			for next := l; next != nil; next = o.awaitRunnable() {
 				next.run()
 			}
 		})
 	}
 }
 
-func (h *Host) awaitRunnable() *lobby {
-	defer h.idle.Add(-1)
-	if h.idle.Add(1) > maxIdleRunners {
+func (o *Owner) awaitRunnable() *Lobby {
+	idle := o.idle.Add(1)
+	defer o.idle.Add(-1)
+	if idle > maxIdleRunners {
 		return nil
 	}
-	return <-h.runnable
+	return <-o.runnable
 }
 
-func (l *lobby) run() {
+func (l *Lobby) run() {
 	defer l.bucket.running.Done()
-	l.bucket.host.running.Add(1)
-	defer l.bucket.host.running.Add(-1)
+	l.bucket.owner.running.Add(1)
+	defer l.bucket.owner.running.Add(-1)
 	for {
 		due, task, more := l.next()
 		switch {
@@ -154,20 +112,36 @@ func (l *lobby) run() {
 		case task != nil:
 			l.serve(task)
 		default:
-			l.tend(due)
+			l.doChores(due)
 		}
-		l.flushViews(due.timer)
+		if l.state != nil {
+			l.publisher.Flush(&l.state.Views, due.timer)
+		}
 		l.schedule()
 	}
 }
 
-func (l *lobby) next() (due chores, task *Task, more bool) {
+var errLeaseLapsed = errors.New("this worker's lease has lapsed")
+
+func (l *Lobby) serve(t *Task) {
+	l.lingered = false
+	err := l.guard(func() error { return t.Run(l) })
+	// Even a stored command is acknowledged only under a good lease: a new owner may have loaded the lobby
+	// just before the record landed, and a get there would not yet see it.
+	if !t.recovers && !errors.Is(err, ErrMoved) && (!l.bucket.owner.Leased() || l.bucket.forfeited()) {
+		err = errLeaseLapsed
+	}
+	t.Done(err)
+}
+
+// next returns the lobby's chores or else its first task. With neither, the lobby stops running.
+func (l *Lobby) next() (due chores, task *Task, more bool) {
 	b := l.bucket
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	l.backlog = false
+	l.publisher.Backlog = false
 	if l.state != nil || l.failure != nil {
-		b.settle(l)
+		b.stopAwaiting(l)
 	}
 	switch {
 	case b.closed:
@@ -176,11 +150,12 @@ func (l *lobby) next() (due chores, task *Task, more bool) {
 		return due, nil, true
 	case len(l.tasks) > 0:
 		task, l.tasks[0] = l.tasks[0], nil
-		if l.tasks = l.tasks[1:]; len(l.tasks) == 0 {
+		l.tasks = l.tasks[1:]
+		if len(l.tasks) == 0 {
 			l.tasks = nil
 		}
-		b.host.dequeued(task)
-		l.backlog = len(l.tasks) > 0 && l.tasks[0].Kind == Command
+		b.owner.dequeued(task)
+		l.publisher.Backlog = len(l.tasks) > 0 && l.tasks[0].Command
 		return chores{}, task, true
 	case l.lingered, !l.exists && !l.awaited:
 		b.evict(l)
@@ -190,7 +165,7 @@ func (l *lobby) next() (due chores, task *Task, more bool) {
 }
 
 // wake is what the lobby's timer calls.
-func (l *lobby) wake() {
+func (l *Lobby) wake() {
 	b := l.bucket
 	b.mu.Lock()
 	defer b.mu.Unlock()

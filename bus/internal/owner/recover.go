@@ -1,106 +1,119 @@
 package owner
 
 import (
+	"context"
+	"maps"
 	"slices"
-	"time"
 
+	"github.com/muster/muster/bus/internal/checkpoint"
+	"github.com/muster/muster/bus/internal/recovery"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/wire"
 )
 
-// recoveriesAtOnce leaves most loads to the lobbies that players are asking for.
-const recoveriesAtOnce = 8
-
-// candidate is a lobby that a survey found.
-type candidate struct {
-	lead
-	id     domain.LobbyID
-	bucket *bucket
-}
+// How far a stream may run past a bucket that has not changed, before the bucket's checkpoint is saved again.
+const (
+	checkpointLag = 20_000
+	// handoverLag is shorter, since after a handover each create waits for the next owner to read that far.
+	handoverLag = 200
+)
 
 // recover loads the live lobbies of some buckets of one stream, so that their timers run and they are listed.
 // Meanwhile a request loads its own lobby.
-func (h *Host) recover(stream *store.Stream, buckets []*bucket) {
-	began := time.Now()
-	found, ok := h.surveyPatiently(stream, buckets)
-	if !ok {
-		return
-	}
-	var candidates []candidate
-	for _, b := range buckets {
-		candidates = append(candidates, b.expect(found[b.number])...)
-	}
-	places := make(place, recoveriesAtOnce)
-	submit := func(c candidate, scanned *state) {
-		places <- struct{}{}
-		if c.bucket.submit(&Task{Kind: recovery, Lobby: c.id, Sender: places, scanned: scanned}) != nil {
-			places.Redirect()
-		}
-	}
-	runs, singles := planScans(candidates)
-	for _, r := range slices.Backward(runs) { // The newest lobbies are the likeliest to be counting down.
-		r.scan(h.ctx, stream, submit)
-	}
-	for _, c := range slices.Backward(singles) {
-		submit(c, nil)
-	}
-	for range recoveriesAtOnce {
-		places <- struct{}{}
-	}
-	if len(candidates) > 0 && h.ctx.Err() == nil {
-		h.Log.Info().Int("lobbies", len(candidates)).Dur("took", time.Since(began)).Msg("recovered lobbies")
-	}
+func (o *Owner) recover(stream *store.Stream, buckets map[int]*bucket) {
+	all := slices.Collect(maps.Values(buckets))
+	recovery.Job{
+		Meta: o.Store.Meta, Stream: stream, Buckets: slices.Collect(maps.Keys(buckets)), Through: o.followers[stream].Position(), Log: o.Log,
+		Wanted: func() bool { return slices.ContainsFunc(all, func(b *bucket) bool { return b.ctx.Err() == nil }) },
+		Expect: func(number int, found checkpoint.Checkpoint) bool { return buckets[number].expect(found) },
+		Restore: func(id domain.LobbyID, scanned *recovery.State, done func()) {
+			restore := func(l *Lobby) error { l.restore(scanned); return nil }
+			task := &Task{Lobby: id, Run: restore, Done: func(error) { done() }, recovers: true}
+			if buckets[wire.Bucket(string(id))].submit(task) != nil {
+				done()
+			}
+		},
+	}.Run(o.ctx)
 }
 
-// place is a Sender that frees one place among the recoveries that are running.
-type place chan struct{}
-
-func (p place) Answer([]byte) { <-p }
-func (p place) Redirect()     { <-p }
-
-func (h *Host) surveyPatiently(stream *store.Stream, buckets []*bucket) (map[int]checkpoint, bool) {
-	// The follower reports what comes after its present position, and the survey reads at least up to it.
-	through := h.followers[stream].Position()
-	numbers := make([]int, len(buckets))
-	for i, b := range buckets {
-		numbers[i] = b.number
-	}
-	for {
-		found, err := survey(h.ctx, h.Store.Meta, stream, numbers, through)
-		if err == nil {
-			return found, true
-		}
-		if !slices.ContainsFunc(buckets, func(b *bucket) bool { return b.ctx.Err() == nil }) || !store.Pause(h.ctx, retryPause) {
-			return nil, false
-		}
-		h.troubles.Warn().Err(err).Msg("cannot find the live lobbies yet")
-	}
-}
-
-// expect gives each surveyed lobby an entry, and returns them.
-func (b *bucket) expect(found checkpoint) []candidate {
+// expect gives each surveyed lobby an entry. It returns false if the bucket has closed.
+func (b *bucket) expect(found checkpoint.Checkpoint) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed {
-		return nil
+		return false
 	}
-	var candidates []candidate
-	for id, known := range found.Lobbies {
-		if id.Check() != nil {
-			continue
-		}
+	for id, summary := range found.Lobbies {
 		l := b.lobby(id)
 		if l.first == 0 {
-			l.first = known.First
-			b.setCode(l, known.Code)
+			l.first = summary.First
+			b.setCode(l, summary.Code)
 		}
 		l.awaited = true
-		candidates = append(candidates, candidate{lead: known, id: id, bucket: b})
 	}
-	b.position = found.Position
+	b.position, b.awaited = found.Position, len(found.Lobbies)
 	close(b.surveyed)
-	if b.awaited = len(candidates); b.awaited == 0 {
+	if b.awaited == 0 {
 		close(b.recovered)
 	}
-	return candidates
+	return true
+}
+
+// restore loads a surveyed lobby, from what a scan has read if that is still current.
+func (l *Lobby) restore(scanned *recovery.State) {
+	// An entry that is not awaited may be a new one, for a lobby that closed and left memory during the scan.
+	if scanned != nil && !l.touched && !l.bucket.surveyLacks(l) {
+		l.adopt(scanned)
+	}
+	l.exists = l.exists || l.state == nil
+	l.doChores(chores{announce: true})
+}
+
+// Prepare saves the checkpoints of buckets that are about to be handed over.
+func (o *Owner) Prepare(ctx context.Context, numbers []int) {
+	o.saveCheckpoints(ctx, numbers, handoverLag)
+}
+
+func (o *Owner) keepCheckpoints() {
+	for store.Pause(o.ctx, checkpoint.Period) {
+		o.saveCheckpoints(o.ctx, wire.AllBuckets(), checkpointLag)
+	}
+}
+
+func (o *Owner) saveCheckpoints(ctx context.Context, numbers []int, lag store.Sequence) {
+	err := checkpoint.Save(ctx, o.Store.Meta, numbers, func(number int) (*checkpoint.Checkpoint, func()) {
+		if b := o.buckets[number].Load(); b != nil {
+			return b.takeCheckpoint(lag)
+		}
+		return nil, nil
+	})
+	if err != nil && o.ctx.Err() == nil {
+		o.sampledLog.Warn().Err(err).Msg("cannot save a checkpoint, so the next start will take longer")
+	}
+}
+
+// takeCheckpoint returns nil if the saved one will do. Otherwise the caller calls saved once it has stored this one.
+func (b *bucket) takeCheckpoint(lag store.Sequence) (c *checkpoint.Checkpoint, saved func()) {
+	// The position is read first. Every lobby with a record up to it has an entry by then, or has closed.
+	position := b.owner.followers[b.stream].Position()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed || !isDone(b.surveyed) || b.changes == b.savedChanges && position < b.position+lag {
+		return nil, nil
+	}
+	c = &checkpoint.Checkpoint{Position: position, Lobbies: make(map[domain.LobbyID]checkpoint.Summary, len(b.lobbies))}
+	for id, l := range b.lobbies {
+		summary := checkpoint.Summary{Code: l.code, First: l.first}
+		if !l.running && l.state != nil { // A lobby at rest has taken in every record that the follower has passed.
+			summary.Last = l.state.Last
+		}
+		c.Lobbies[id] = summary
+	}
+	changes := b.changes
+	return c, func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.savedChanges, b.position = changes, position
+	}
 }

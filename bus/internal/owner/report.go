@@ -1,39 +1,13 @@
 package owner
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/rs/zerolog"
 
-	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/strictjson"
 )
-
-// Count adds an answered command to the metrics. The command is nil if it could not be read, and the code empty
-// if it was accepted.
-func (h *Host) Count(command domain.Command, code domain.Code) {
-	h.Metrics.Commands.WithLabelValues(cmp.Or(domain.CommandType(command), "unknown"), cmp.Or(string(code), "ok")).Inc()
-}
-
-// logFailure logs an answer that stored nothing, if an operator has a use for it.
-func (h *Host) logFailure(l *lobby, x *exchange, err error) {
-	refusal, refused := errors.AsType[*domain.Refusal](err)
-	if _, creates := x.request.Command.(domain.Create); creates && refused && refusal.Code == domain.CodeCatalogUnavailable {
-		h.Log.Warn().Str("source", x.request.Source).Str("lobby", string(l.id)).Str("code", string(refusal.Code)).Str("reason", refusal.Message).
-			Msg("a create was refused")
-		return
-	}
-	switch code := reply.Refusal(err).Code; {
-	case !refused, code == domain.CodeStorageFull:
-		h.troubles.Warn().Err(err).Str("lobby", string(l.id)).Str("code", string(code)).Msg("a request failed")
-	case x.Kind == Command:
-		h.Log.Debug().Str("lobby", string(l.id)).Str("source", x.request.Source).Str("code", string(code)).Str("reason", refusal.Message).
-			Msg("a command was refused")
-	}
-}
 
 var selectionCodes = []domain.Code{
 	domain.CodeCatalogUnavailable, domain.CodeInvalidLoadout, domain.CodeNoCharacterInLoadout, domain.CodeUnknownCharacter,
@@ -41,23 +15,23 @@ var selectionCodes = []domain.Code{
 }
 
 // logRecord logs each selection that failed in a record, and at debug level the record itself.
-func (h *Host) logRecord(r *domain.Record) {
-	if line := h.Log.Debug(); line != nil {
+func (o *Owner) logRecord(r *domain.Record) {
+	if line := o.Log.Debug(); line != nil {
 		line.Str("lobby", string(r.Lobby)).Uint64("revision", uint64(r.Revision)).Str("type", r.Command.Type).
 			Str("source", r.Command.Source).Bool("ok", r.Error == nil).Msg("stored a record")
 	}
 	if r.Error != nil && slices.Contains(selectionCodes, r.Error.Code) {
-		h.logSelection(r, r.Command.Player, r.Error)
+		o.logSelection(r, r.Command.Player, r.Error)
 	}
 	for _, e := range r.Events {
 		if rejected, ok := e.(domain.SelectionRejected); ok {
-			h.logSelection(r, rejected.Player, &domain.Refusal{Code: domain.Code(rejected.Reason), Message: rejected.Message})
+			o.logSelection(r, rejected.Player, &domain.Refusal{Code: domain.Code(rejected.Reason), Message: rejected.Message})
 		}
 	}
 }
 
 // logSelection gives the index or the length of what the player sent, and never the payload.
-func (h *Host) logSelection(r *domain.Record, player domain.PlayerID, why *domain.Refusal) {
+func (o *Owner) logSelection(r *domain.Record, player domain.PlayerID, why *domain.Refusal) {
 	req, _ := r.Command.Request() // A tick has no request, and so no index or payload.
 	var index *int
 	var loadout []byte
@@ -75,14 +49,15 @@ func (h *Host) logSelection(r *domain.Record, player domain.PlayerID, why *domai
 	if i := slices.IndexFunc(joins, func(j domain.Join) bool { return j.Player == player }); i >= 0 {
 		loadout = joins[i].EquippedJSON
 	}
-	h.Log.Warn().Str("source", r.Command.Source).Str("lobby", string(r.Lobby)).Str("player", string(player)).
+	o.Log.Warn().Str("source", r.Command.Source).Str("lobby", string(r.Lobby)).Str("player", string(player)).
 		Func(FailedPick(why, index, loadout)).Msg("a selection failed")
 }
 
 // FailedPick adds to a log line why a pick failed, and the index that was asked for or the length of the loadout.
 func FailedPick(why *domain.Refusal, index *int, loadout []byte) func(*zerolog.Event) {
 	return func(line *zerolog.Event) {
-		if line.Str("code", string(why.Code)).Str("reason", why.Message); index != nil {
+		line.Str("code", string(why.Code)).Str("reason", why.Message)
+		if index != nil {
 			line.Int("catalog_index", *index)
 		}
 		if text, quoted := strictjson.Text(loadout); quoted {

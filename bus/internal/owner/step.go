@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/muster/muster/bus/internal/recovery"
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
@@ -25,7 +26,7 @@ type result struct {
 }
 
 // step fires the timers that are due, decides req if there is one, and stores and publishes the records.
-func (l *lobby) step(req *domain.Request) (result, error) {
+func (l *Lobby) step(req *domain.Request) (result, error) {
 	mayAssume := true
 	for range maxAttempts {
 		env, err := l.prepare(req, mayAssume)
@@ -33,21 +34,22 @@ func (l *lobby) step(req *domain.Request) (result, error) {
 			return result{}, err
 		}
 		mayAssume = false
-		out := result{Outcome: l.state.rules.Step(req, env)}
+		out := result{Outcome: l.state.Rules.Step(req, env)}
 		if l.state.assumed && out.Refusal != nil {
 			continue // Only the log can say that no lobby has had this id.
 		}
-		if out.encoded, err = l.commit(out.Records); !errors.Is(err, store.ErrConflict) {
+		out.encoded, err = l.commit(out.Records)
+		if !errors.Is(err, store.ErrConflict) {
 			return out, err
 		}
-		l.bucket.host.Metrics.Conflicts.Inc()
+		l.bucket.owner.Metrics.Conflicts.Inc()
 	}
 	return result{}, errors.New("another writer keeps changing the lobby")
 }
 
 // prepare loads the lobby and gathers what a step needs from outside it.
-func (l *lobby) prepare(req *domain.Request, mayAssume bool) (domain.Env, error) {
-	b, h := l.bucket, l.bucket.host
+func (l *Lobby) prepare(req *domain.Request, mayAssume bool) (domain.Env, error) {
+	b, o := l.bucket, l.bucket.owner
 	l.touched = true
 	var create domain.Create
 	creates := false
@@ -55,30 +57,30 @@ func (l *lobby) prepare(req *domain.Request, mayAssume bool) (domain.Env, error)
 		create, creates = req.Command.(domain.Create)
 	}
 	// A new id is the usual case for a create, and the fence catches any other, so reading first is not worth it.
-	if creates && mayAssume && l.state == nil && !l.exists && !b.stream.Crowded() && b.isUnheardOf(l) {
-		l.state, l.sent = newState(l.id), sent{}
-		l.state.assumed = true
+	if creates && mayAssume && l.state == nil && !l.exists && !b.stream.NearlyFull() && b.surveyLacks(l) {
+		l.state = &state{State: recovery.NewState(l.id), assumed: true}
 	} else if err := l.load(); err != nil {
 		return domain.Env{}, err
 	}
-	env := domain.Env{Resumed: b.resumed, Salt: h.salt}
+	env := domain.Env{Resumed: b.resumed, Salt: o.salt}
 	var err error
 	switch s := l.state; {
-	case creates && !s.created():
+	case creates && !s.Created():
 		env.Lifetime = b.stream.Retention() / 2
-		if env.Code, err = l.admitCreate(); err == nil {
-			s.catalog, err = h.Catalogs.Get(b.begun, domain.CatalogRef{Name: create.CatalogName()})
+		env.Code, err = l.admitCreate()
+		if err == nil {
+			s.catalog, err = o.Catalogs.Get(b.taskCtx, domain.CatalogRef{Name: create.CatalogName()})
 		}
-	case req != nil && s.catalog == nil && s.rules.Catalog() != nil:
-		s.catalog, err = h.Catalogs.Get(b.begun, *s.rules.Catalog())
+	case req != nil && s.catalog == nil && s.Rules.Catalog() != nil:
+		s.catalog, err = o.Catalogs.Get(b.taskCtx, *s.Rules.Catalog())
 	}
-	env.Catalog, env.Now = l.state.catalog, h.Now()
+	env.Catalog, env.Now = l.state.catalog, o.Now()
 	return env, err
 }
 
 // admitCreate returns the new lobby's join code.
-func (l *lobby) admitCreate() (string, error) {
-	if l.bucket.stream.Crowded() {
+func (l *Lobby) admitCreate() (string, error) {
+	if l.bucket.stream.NearlyFull() {
 		return "", reply.Refuse(domain.CodeStorageFull, "the store is nearly full, and takes no new lobbies until old records age out")
 	}
 	if !isDone(l.bucket.surveyed) {
@@ -93,12 +95,13 @@ func (l *lobby) admitCreate() (string, error) {
 
 // commit stores records one at a time, and publishes each. The rules have run ahead of the log, so after a
 // failure the state is dropped.
-func (l *lobby) commit(records []*domain.Record) (encoded []byte, err error) {
-	b, h := l.bucket, l.bucket.host
+func (l *Lobby) commit(records []*domain.Record) (encoded []byte, err error) {
+	b := l.bucket
 	for _, record := range records {
 		var at store.Sequence
-		if encoded, err = record.MarshalJSON(); err == nil {
-			at, err = b.stream.Append(b.begun, store.Entry{Lobby: string(l.id), Data: encoded, Secret: record.Secret}, l.state.last)
+		encoded, err = record.MarshalJSON()
+		if err == nil {
+			at, err = b.stream.Append(b.taskCtx, store.Entry{Lobby: string(l.id), Data: encoded, Secret: record.Secret}, l.state.Last)
 		}
 		if err != nil {
 			l.state = nil
@@ -107,32 +110,34 @@ func (l *lobby) commit(records []*domain.Record) (encoded []byte, err error) {
 			}
 			return nil, err
 		}
-		phase := l.state.views.Phase()
-		output := l.state.stored(record, at)
-		listing := l.state.views.Listing()
-		if record.Revision == 1 {
-			l.exists, l.sent.following = true, true
-			b.identify(l, listing.Code, at)
-		}
-		if l.state.stalled = false; record.Command.Type == domain.TickType {
-			h.Metrics.TimerLateness.Observe(h.Now().Sub(record.At).Seconds())
-		}
-		h.Index.Update(listing, record.Events)
-		l.publishRecord(record, encoded)
-		l.noteChanged(viewSet{lobbyView: output.Lobby, rosterView: output.Roster, countdownView: output.Countdown})
-		// A new phase never waits, and a roster comes before any notification about it.
-		l.flushViews(listing.Phase != phase || len(output.Notifications) > 0)
-		l.publishOutput(output)
-		h.logRecord(record)
+		l.stored(record, encoded, at)
 	}
 	return encoded, nil
 }
 
+// stored brings the views, the directory and the subscribers up to a record that the log now has.
+func (l *Lobby) stored(record *domain.Record, encoded []byte, at store.Sequence) {
+	o, s := l.bucket.owner, l.state
+	phase := s.Views.Phase()
+	output := s.Add(record, at)
+	s.assumed, s.stalled, l.exists = false, false, true
+	listing := s.Views.Listing()
+	if record.Revision == 1 {
+		l.bucket.identify(l, listing.Code, at)
+	}
+	if record.Command.Type == domain.TickType {
+		o.Metrics.TimerLateness.Observe(o.Now().Sub(record.At).Seconds())
+	}
+	o.Index.Update(listing, record.Events)
+	l.publisher.Stored(&s.Views, encoded, output, listing.Phase != phase)
+	o.logRecord(record)
+}
+
 // guard keeps a fault in one lobby from ending the process.
-func (l *lobby) guard(work func() error) (err error) {
+func (l *Lobby) guard(work func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			l.bucket.host.Log.Error().Str("lobby", string(l.id)).Bytes("stack", debug.Stack()).Msg("a lobby panicked")
+			l.bucket.owner.Log.Error().Str("lobby", string(l.id)).Bytes("stack", debug.Stack()).Msg("a lobby panicked")
 			l.state, err = nil, fmt.Errorf("lobby %s met an internal error: %v", l.id, fault)
 		}
 	}()

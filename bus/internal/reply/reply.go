@@ -51,12 +51,14 @@ func Failed(lobby domain.LobbyID, id string, err error) []byte {
 }
 
 // OK returns the answer to a call, with the members of the struct body.
-func OK(body any) ([]byte, error) { return jsonout.Members([]byte(`{"ok":true`), body) }
+func OK[Body any](body Body) ([]byte, error) {
+	return jsonout.Try(nil, jsonout.Join(wire.Status{OK: true}, body))
+}
 
-// Stored appends the answer that a record gives its command. encoded is what [domain.Record.MarshalJSON] made
+// Stored returns the answer that a record gives its command. encoded is what [domain.Record.MarshalJSON] made
 // of it, whose events or error the answer takes over as they are.
-func Stored(dst []byte, r *domain.Record, encoded []byte, duplicate bool) []byte {
-	dst = strconv.AppendBool(append(dst, `{"ok":`...), r.Error == nil)
+func Stored(r *domain.Record, encoded []byte, duplicate bool) []byte {
+	dst := strconv.AppendBool(append(make([]byte, 0, len(encoded)), `{"ok":`...), r.Error == nil)
 	dst = jsonout.String(append(dst, `,"lobby":`...), r.Lobby)
 	dst = jsonout.String(append(dst, `,"id":`...), r.Command.ID)
 	dst = strconv.AppendUint(append(dst, `,"revision":`...), uint64(r.Revision), 10)

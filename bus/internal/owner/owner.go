@@ -1,5 +1,5 @@
-// Package owner runs the lobbies of the buckets that this process owns: it loads them, steps them one task at a
-// time, stores and publishes what they decide, and fires their timers.
+// Package owner runs the lobbies of the buckets that this process owns: it steps each lobby one task at a
+// time, stores what the lobby decides, and fires its timers.
 //
 // All that it keeps in memory is a cache of the log. When in doubt it forgets a lobby and reads it again.
 package owner
@@ -16,6 +16,7 @@ import (
 	"github.com/muster/muster/bus/internal/catalogs"
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/metrics"
+	"github.com/muster/muster/bus/internal/publish"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/wire"
@@ -31,6 +32,8 @@ const (
 const (
 	maxLoads       = 64
 	maxIdleRunners = 1024
+	// busyLobbies is how many lobbies are running at once when the service counts as under load.
+	busyLobbies = 32
 )
 
 // Timer is the part of a [time.Timer] that a lobby uses.
@@ -39,7 +42,7 @@ type Timer interface {
 	Reset(time.Duration) bool
 }
 
-// Config is what a Host works with.
+// Config is what an Owner works with.
 type Config struct {
 	Namespace wire.Namespace
 	Store     *store.Store
@@ -57,16 +60,17 @@ type Config struct {
 	Leased func() bool
 }
 
-// Host holds buckets. It is safe for concurrent use.
-type Host struct {
+// Owner holds buckets. It is safe for concurrent use.
+type Owner struct {
 	Config
-	salt      string
-	troubles  zerolog.Logger // for what an outage would otherwise repeat for every lobby
-	buckets   [wire.Buckets]atomic.Pointer[bucket]
-	followers map[*store.Stream]*store.Follower
-	loads     chan struct{} // a place for each load that is running
+	publishing publish.Config
+	salt       string
+	sampledLog zerolog.Logger // for what an outage would otherwise repeat for every lobby
+	buckets    [wire.Buckets]atomic.Pointer[bucket]
+	followers  map[*store.Stream]*store.Follower
+	loads      chan struct{} // a slot for each load that is running
 
-	runnable chan *lobby
+	runnable chan *Lobby
 
 	tasks, taskBytes atomic.Int64 // waiting
 	running, idle    atomic.Int64 // goroutines
@@ -76,68 +80,65 @@ type Host struct {
 	work sync.WaitGroup
 }
 
-// NewHost returns a host with no buckets. The caller closes it.
-func NewHost(ctx context.Context, cfg Config) (*Host, error) {
-	h := &Host{
+// New returns an owner with no buckets. The caller closes it.
+func New(ctx context.Context, cfg Config) (*Owner, error) {
+	o := &Owner{
 		Config: cfg, salt: rand.Text(), followers: map[*store.Stream]*store.Follower{},
-		loads: make(chan struct{}, maxLoads), runnable: make(chan *lobby),
+		loads: make(chan struct{}, maxLoads), runnable: make(chan *Lobby),
 	}
-	h.troubles = cfg.Log.Sample(&zerolog.BurstSampler{Burst: 5, Period: time.Second})
+	o.publishing = publish.Config{
+		Namespace: cfg.Namespace, Send: cfg.Publish, Now: cfg.Now, Busy: func() bool { return o.running.Load() >= busyLobbies },
+	}
+	o.sampledLog = cfg.Log.Sample(&zerolog.BurstSampler{Burst: 5, Period: time.Second})
 	for _, stream := range cfg.Store.Streams() {
 		follower, err := stream.Follow(ctx)
 		if err != nil {
 			return nil, err
 		}
-		h.followers[stream] = follower
+		o.followers[stream] = follower
 	}
-	h.ctx, h.stop = context.WithCancel(context.Background())
+	o.ctx, o.stop = context.WithCancel(context.Background())
 	period := 100 * time.Millisecond
 	if cfg.Alone {
-		period = 500 * time.Millisecond // All that there is to find is an append of its own that timed out.
+		period = 500 * time.Millisecond // Alone, the follower can find only an append of this process that timed out.
 	}
-	for _, follower := range h.followers {
-		h.work.Go(func() { follower.Run(h.ctx, period, h.notice) })
+	for _, follower := range o.followers {
+		o.work.Go(func() { follower.Run(o.ctx, period, o.notice) })
 	}
-	h.work.Go(h.keepCheckpoints)
-	return h, nil
+	o.work.Go(o.keepCheckpoints)
+	return o, nil
 }
 
-// Close releases every bucket and ends the host's goroutines.
-func (h *Host) Close() {
-	h.stop()
-	h.Release(AllBuckets())
-	close(h.runnable) // With no bucket left, nothing starts a lobby.
-	h.work.Wait()
-}
-
-// AllBuckets returns the number of every bucket.
-func AllBuckets() []int {
-	all := make([]int, wire.Buckets)
-	for i := range all {
-		all[i] = i
-	}
-	return all
+// Close releases every bucket and ends the owner's goroutines.
+func (o *Owner) Close() {
+	o.stop()
+	o.Release(wire.AllBuckets())
+	close(o.runnable) // With no bucket left, nothing starts a lobby.
+	o.work.Wait()
 }
 
 // Acquire serves buckets from now on, and recovers their live lobbies in the background.
-func (h *Host) Acquire(numbers []int) {
-	byStream := map[*store.Stream][]*bucket{}
+func (o *Owner) Acquire(numbers []int) {
+	byStream := map[*store.Stream]map[int]*bucket{}
 	for _, number := range numbers {
-		b := newBucket(h, number)
+		b := newBucket(o, number)
 		b.stream.Doubt()
-		h.buckets[number].Store(b)
-		byStream[b.stream] = append(byStream[b.stream], b)
+		o.buckets[number].Store(b)
+		if byStream[b.stream] == nil {
+			byStream[b.stream] = map[int]*bucket{}
+		}
+		byStream[b.stream][number] = b
 	}
 	for stream, buckets := range byStream {
-		h.work.Go(func() { h.recover(stream, buckets) })
+		o.work.Go(func() { o.recover(stream, buckets) })
 	}
 }
 
-// Release stops serving buckets. Their waiting tasks are redirected, and it returns when the running ones are answered.
-func (h *Host) Release(numbers []int) {
-	buckets := h.held(numbers)
+// Release stops serving buckets. Their waiting tasks end with [ErrMoved], and it returns when the running ones are done.
+func (o *Owner) Release(numbers []int) {
+	buckets := o.held(numbers)
 	for _, b := range buckets {
-		h.buckets[b.number].Store(nil)
+		o.buckets[b.number].Store(nil)
 		b.close()
 	}
 	for _, b := range buckets {
@@ -146,17 +147,17 @@ func (h *Host) Release(numbers []int) {
 }
 
 // Forfeit keeps buckets from answering, even for the tasks that are running, and ends those tasks' waits.
-func (h *Host) Forfeit(numbers []int) {
-	for _, b := range h.held(numbers) {
+func (o *Owner) Forfeit(numbers []int) {
+	for _, b := range o.held(numbers) {
 		b.forfeit()
 		b.close()
 	}
 }
 
-func (h *Host) held(numbers []int) []*bucket {
+func (o *Owner) held(numbers []int) []*bucket {
 	var held []*bucket
 	for _, number := range numbers {
-		if b := h.buckets[number].Load(); b != nil {
+		if b := o.buckets[number].Load(); b != nil {
 			held = append(held, b)
 		}
 	}
@@ -164,17 +165,17 @@ func (h *Host) held(numbers []int) []*bucket {
 }
 
 // Holds reports whether a bucket is served here.
-func (h *Host) Holds(number int) bool {
-	b := h.buckets[number].Load()
+func (o *Owner) Holds(number int) bool {
+	b := o.buckets[number].Load()
 	return b != nil && b.ctx.Err() == nil
 }
 
 // Held returns how many buckets are served here.
-func (h *Host) Held() int { return len(h.held(AllBuckets())) }
+func (o *Owner) Held() int { return len(o.held(wire.AllBuckets())) }
 
 // InMemory returns how many lobbies have an entry.
-func (h *Host) InMemory() (n int64) {
-	for _, b := range h.held(AllBuckets()) {
+func (o *Owner) InMemory() (n int64) {
+	for _, b := range o.held(wire.AllBuckets()) {
 		b.mu.Lock()
 		n += int64(len(b.lobbies))
 		b.mu.Unlock()
@@ -189,9 +190,9 @@ type Coverage [wire.Buckets / 64]uint64
 func (c Coverage) Has(number int) bool { return c[number/64]&(1<<(number%64)) != 0 }
 
 // Indexed returns the buckets that are served here, once the index has all of their lobbies.
-func (h *Host) Indexed(ctx context.Context) (covered Coverage, err error) {
-	for number := range h.buckets {
-		b := h.buckets[number].Load()
+func (o *Owner) Indexed(ctx context.Context) (covered Coverage, err error) {
+	for number := range o.buckets {
+		b := o.buckets[number].Load()
 		if b == nil {
 			continue
 		}
@@ -203,9 +204,9 @@ func (h *Host) Indexed(ctx context.Context) (covered Coverage, err error) {
 	return covered, nil
 }
 
-// notice takes word of a record that this process did not see stored.
-func (h *Host) notice(id string, at store.Sequence) {
-	if b := h.buckets[wire.Bucket(id)].Load(); b != nil && domain.LobbyID(id).Check() == nil {
+// notice tells a lobby of a record that this process did not see stored.
+func (o *Owner) notice(id string, at store.Sequence) {
+	if b := o.buckets[wire.Bucket(id)].Load(); b != nil && domain.LobbyID(id).Check() == nil {
 		b.notice(domain.LobbyID(id), at)
 	}
 }

@@ -1,16 +1,17 @@
-package owner
+package recovery
 
 import (
 	"fmt"
 	"testing"
 
+	"github.com/muster/muster/bus/internal/checkpoint"
 	"github.com/muster/muster/bus/internal/store"
 )
 
 func TestAScanCoversDenseLobbiesAndStepsOverClosedHistory(t *testing.T) {
 	var candidates []candidate
 	add := func(first, last store.Sequence) {
-		candidates = append(candidates, candidate{lead: lead{First: first, Last: last}})
+		candidates = append(candidates, candidate{Summary: checkpoint.Summary{First: first, Last: last}})
 	}
 	for i := range store.Sequence(100) {
 		add(10+i, 900+i)

@@ -1,13 +1,15 @@
-package owner
+package recovery
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/muster/muster/bus/internal/checkpoint"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/wire"
@@ -16,10 +18,10 @@ import (
 // justClosed is how near to the end of its owner's records a lobby must have closed to be published again.
 const justClosed = 2 * time.Second
 
-// survey finds the lobbies of some buckets of one stream that are live or have just closed: those of their
+// Survey finds the lobbies of some buckets of one stream that are live or have just closed: those of their
 // checkpoints, corrected by the records since. It reads at least as far as the given sequence.
-func survey(ctx context.Context, meta *store.KV, stream *store.Stream, buckets []int, through store.Sequence) (map[int]checkpoint, error) {
-	found, err := readCheckpoints(ctx, meta, buckets)
+func Survey(ctx context.Context, meta *store.KV, stream *store.Stream, buckets []int, through store.Sequence) (map[int]checkpoint.Checkpoint, error) {
+	found, err := checkpoint.Read(ctx, meta, buckets)
 	if err != nil {
 		return nil, err
 	}
@@ -30,10 +32,13 @@ func survey(ctx context.Context, meta *store.KV, stream *store.Stream, buckets [
 	through = max(through, last)
 	from := through
 	for number, c := range found {
-		if c.Position > through { // It is of a log that has since been replaced.
-			c = checkpoint{Lobbies: map[domain.LobbyID]lead{}}
+		if c.Position > through { // The checkpoint is of a log that has since been replaced.
+			c = checkpoint.Empty()
 			found[number] = c
 		}
+		maps.DeleteFunc(c.Lobbies, func(id domain.LobbyID, _ checkpoint.Summary) bool {
+			return id.Check() != nil || wire.Bucket(string(id)) != number
+		})
 		from = min(from, c.Position)
 	}
 	if from == through {
@@ -46,26 +51,9 @@ func survey(ctx context.Context, meta *store.KV, stream *store.Stream, buckets [
 	})
 }
 
-func readCheckpoints(ctx context.Context, meta *store.KV, buckets []int) (map[int]checkpoint, error) {
-	read := make([]checkpoint, len(buckets))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(checkpointsAtOnce)
-	for i, number := range buckets {
-		group.Go(func() (err error) {
-			read[i], err = readCheckpoint(ctx, meta, number)
-			return err
-		})
-	}
-	err := group.Wait()
-	found := make(map[int]checkpoint, len(buckets))
-	for i, number := range buckets {
-		found[number] = read[i]
-	}
-	return found, err
-}
-
+// tailReader brings checkpoints up to date with the records that follow them.
 type tailReader struct {
-	found  map[int]checkpoint
+	found  map[int]checkpoint.Checkpoint
 	closes []store.Entry // the recent ones, oldest first
 }
 
@@ -92,7 +80,7 @@ func (t *tailReader) read(entry store.Entry) {
 		return
 	}
 	if created, ok := record.Created(); ok {
-		c.Lobbies[id] = lead{Code: created.Code, First: entry.Sequence, Last: entry.Sequence}
+		c.Lobbies[id] = checkpoint.Summary{Code: created.Code, First: entry.Sequence, Last: entry.Sequence}
 	}
 	if record.Closes() {
 		t.closes = append(t.closes, store.Entry{Lobby: entry.Lobby, Sequence: entry.Sequence, Stored: entry.Stored})
@@ -105,13 +93,8 @@ func CheckRetention(ctx context.Context, s *store.Store, retention time.Duration
 		if old := stream.Retention(); old != 0 && retention >= old {
 			continue
 		}
-		var buckets []int
-		for _, number := range AllBuckets() {
-			if s.StreamOf(number) == stream {
-				buckets = append(buckets, number)
-			}
-		}
-		found, err := survey(ctx, s.Meta, stream, buckets, 0)
+		buckets := slices.DeleteFunc(wire.AllBuckets(), func(number int) bool { return s.StreamOf(number) != stream })
+		found, err := Survey(ctx, s.Meta, stream, buckets, 0)
 		if err != nil {
 			return err
 		}
@@ -127,13 +110,12 @@ func CheckRetention(ctx context.Context, s *store.Store, retention time.Duration
 }
 
 func checkLifetime(ctx context.Context, stream *store.Stream, id domain.LobbyID, retention time.Duration) error {
-	s := newState(id)
-	err := stream.Scan(ctx, string(id), 0, func(entry store.Entry) bool {
-		_, _, unreadable := s.fold(entry)
-		return unreadable == nil
-	})
-	view := s.views.Lobby()
-	if lifetime := view.ExpiresAt.Sub(view.CreatedAt); err == nil && s.created() && view.ClosedReason == nil && lifetime >= retention {
+	s, err := Load(ctx, stream, id, nil)
+	if errors.Is(err, ErrUnreadable) {
+		err = nil // The records before the unreadable one still say how long the lobby may last.
+	}
+	view := s.Views.Lobby()
+	if lifetime := view.ExpiresAt.Sub(view.CreatedAt); err == nil && s.Created() && view.ClosedReason == nil && lifetime >= retention {
 		return store.Permanent{Err: fmt.Errorf(
 			"--retention %s is too short: the live lobby %s may last %s, until %s, and would lose its first records; close it or give a longer retention",
 			retention, id, lifetime, view.ExpiresAt.Format(time.RFC3339))}

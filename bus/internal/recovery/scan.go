@@ -1,4 +1,4 @@
-package owner
+package recovery
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
 )
 
 // loadCost is about how many records a scan reads in the time that loading one lobby alone takes.
@@ -62,10 +63,10 @@ func planWithin(candidates []candidate, limit store.Sequence) (runs []run, singl
 }
 
 // scan hands over each of the run's lobbies once: with its state, or with nil if it has to be loaded alone after all.
-func (r run) scan(ctx context.Context, stream *store.Stream, deliver func(candidate, *state)) {
+func (r run) scan(ctx context.Context, stream *store.Stream, deliver func(domain.LobbyID, *State)) {
 	type reading struct {
 		candidate
-		state *state
+		state *State
 	}
 	readings := make(map[string]*reading, len(r.lobbies))
 	for _, c := range r.lobbies {
@@ -75,19 +76,20 @@ func (r run) scan(ctx context.Context, stream *store.Stream, deliver func(candid
 	_ = stream.Scan(ctx, "", r.first-1, func(entry store.Entry) bool {
 		if l := readings[entry.Lobby]; l != nil && entry.Sequence >= l.First {
 			if l.state == nil {
-				l.state = newState(l.id)
+				l.state = NewState(l.id)
 			}
-			if _, _, err := l.state.fold(entry); err != nil || !l.state.created() || entry.Sequence > l.Last {
+			_, _, err := l.state.Fold(entry)
+			if err != nil || !l.state.Created() || entry.Sequence > l.Last {
 				l.state = nil
 			}
 			if l.state == nil || entry.Sequence == l.Last {
-				deliver(l.candidate, l.state)
+				deliver(l.id, l.state)
 				delete(readings, entry.Lobby)
 			}
 		}
 		return entry.Sequence < r.last
 	})
 	for _, l := range readings {
-		deliver(l.candidate, nil)
+		deliver(l.id, nil)
 	}
 }

@@ -2,7 +2,6 @@ package owner
 
 import (
 	"errors"
-	"strings"
 	"testing"
 	"time"
 
@@ -13,7 +12,9 @@ import (
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/metrics"
 	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/embedded"
+	"github.com/muster/muster/internal/wire"
 )
 
 func must(t *testing.T, err error) {
@@ -23,13 +24,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-type answers chan string
-
-func (a answers) Answer(reply []byte) { a <- string(reply) }
-func (a answers) Redirect()           { a <- "redirected" }
-
-// hostUnanswered returns a host with every bucket, and a subscription that gets its appends in place of the log.
-func hostUnanswered(t *testing.T, synced bool) (*Host, *nats.Subscription) {
+// ownerWithoutLog returns an owner with every bucket, and a subscription that gets its appends in place of the log.
+func ownerWithoutLog(t *testing.T, synced bool) (*Owner, *nats.Subscription) {
 	server, err := embedded.Start(embedded.Options{Dir: t.TempDir(), Sync: time.Minute})
 	must(t, err)
 	t.Cleanup(server.Shutdown)
@@ -38,14 +34,14 @@ func hostUnanswered(t *testing.T, synced bool) (*Host, *nats.Subscription) {
 	s, err := store.Open(t.Context(), nc, store.Config{Namespace: "muster", Retention: time.Hour, Synced: synced})
 	must(t, err)
 	t.Cleanup(s.Close)
-	h, err := NewHost(t.Context(), Config{
+	o, err := New(t.Context(), Config{
 		Namespace: "muster", Store: s, Catalogs: catalogs.New(s.Meta, true), Index: directory.New(), Metrics: metrics.New(),
 		Now: time.Now, AfterFunc: func(d time.Duration, f func()) Timer { return time.AfterFunc(d, f) },
 		Publish: func(string, []byte) {}, Leased: func() bool { return true },
 	})
 	must(t, err)
-	t.Cleanup(h.Close)
-	h.Acquire(AllBuckets())
+	t.Cleanup(o.Close)
+	o.Acquire(wire.AllBuckets())
 
 	js, err := jetstream.New(nc)
 	must(t, err)
@@ -57,12 +53,16 @@ func hostUnanswered(t *testing.T, synced bool) (*Host, *nats.Subscription) {
 	must(t, err)
 	appends, err := nc.SubscribeSync("_muster.log.>")
 	must(t, errors.Join(err, nc.Flush()))
-	return h, appends
+	return o, appends
 }
 
-func beginCreate(t *testing.T, h *Host, appends *nats.Subscription) answers {
-	answer := make(answers, 1)
-	must(t, h.Submit(&Task{Kind: Command, Lobby: "l", Data: []byte(`{"type":"create"}`), Sender: answer}))
+func beginCreate(t *testing.T, o *Owner, appends *nats.Subscription) chan error {
+	answer := make(chan error, 1)
+	create := func(l *Lobby) error {
+		_, err := l.Decide(&domain.Request{ID: "1", Command: domain.Create{}})
+		return err
+	}
+	must(t, o.Submit(&Task{Lobby: "l", Run: create, Done: func(err error) { answer <- err }}))
 	_, err := appends.NextMsg(30 * time.Second)
 	must(t, err)
 	return answer
@@ -73,20 +73,20 @@ func TestAForfeitedBucketIsFreeBeforeItsAppendsTimeOut(t *testing.T) {
 	for name, synced := range map[string]bool{"alone": false, "in groups": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			other, otherAppends := hostUnanswered(t, false)
-			h, appends := hostUnanswered(t, synced)
+			other, otherAppends := ownerWithoutLog(t, false)
+			o, appends := ownerWithoutLog(t, synced)
 			earlier := beginCreate(t, other, otherAppends) // Its append is the first to time out.
-			answer := beginCreate(t, h, appends)
+			answer := beginCreate(t, o, appends)
 
-			h.Forfeit(AllBuckets())
-			h.Release(AllBuckets())
+			o.Forfeit(wire.AllBuckets())
+			o.Release(wire.AllBuckets())
 			if len(earlier) > 0 {
 				t.Error("the release lasted until an earlier append had ended, with", <-earlier)
 			}
-			if got := <-answer; !strings.Contains(got, `"code":"unavailable"`) {
+			if got := <-answer; !errors.Is(got, errLeaseLapsed) {
 				t.Error("a command whose outcome is unknown was answered", got)
 			}
-			other.Forfeit(AllBuckets())
+			other.Forfeit(wire.AllBuckets())
 		})
 	}
 }

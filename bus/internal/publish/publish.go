@@ -1,0 +1,156 @@
+// Package publish tells subscribers what a lobby has stored: its records, views, notifications and analytics.
+package publish
+
+import (
+	"hash/maphash"
+	"sync"
+	"time"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/protocol"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
+)
+
+// Views are most of what a command costs, so under load they skip revisions.
+const (
+	// viewGap is the least time between one lobby's views while the service is busy.
+	viewGap = 10 * time.Millisecond
+	// maxSkipped is the most revisions that the published views ever fall behind.
+	maxSkipped = 16
+)
+
+var (
+	buffers  = sync.Pool{New: func() any { return new(make([]byte, 0, 4096)) }}
+	hashSeed = maphash.MakeSeed()
+)
+
+// Config is shared by the publishers of one service.
+type Config struct {
+	Namespace wire.Namespace
+	// Send keeps neither argument.
+	Send func(subject string, data []byte)
+	Now  func() time.Time
+	// Busy reports whether the service is under load.
+	Busy func() bool
+}
+
+// viewSet has one bit for each row of [protocol.Views].
+type viewSet uint
+
+const everyView = ^viewSet(0)
+
+// Publisher knows what subscribers have had of one lobby. It outlasts the lobby's state in memory, so that a reload
+// publishes only what is new. It is not safe for concurrent use.
+type Publisher struct {
+	// Backlog says that another command is waiting for the lobby, so that views may wait for that command.
+	Backlog bool
+
+	config *Config
+	lobby  string
+
+	revision domain.Revision // of the last record that subscribers have had
+	known    bool            // whether revision is known
+	owed     bool            // a former owner may have died between storing a record and publishing it
+
+	flushed    domain.Revision // when the views were last published
+	flushedAt  time.Time
+	changed    viewSet  // since then
+	hashes     []uint64 // of each view as it was last published
+	spawnDelay int      // as the countdown view last showed it
+}
+
+// New returns a publisher that does not yet know what subscribers have had.
+func New(config *Config, lobby domain.LobbyID) Publisher {
+	return Publisher{config: config, lobby: string(lobby), hashes: make([]uint64, len(protocol.Views))}
+}
+
+// Stored publishes a record that this process has just stored, and all that follows from it.
+func (p *Publisher) Stored(views *projections.Views, encoded []byte, out projections.Output, newPhase bool) {
+	if views.Revision() == 1 {
+		p.reset()
+	}
+	p.sendRecord(views.Revision(), encoded)
+	for i, view := range protocol.Views {
+		if view.Published() && view.Changed(out) {
+			p.changed |= 1 << i
+		}
+	}
+	// A new phase never waits, and a roster comes before any notification about it.
+	p.Flush(views, newPhase || len(out.Notifications) > 0)
+	p.sendOutput(out)
+}
+
+// Read publishes a record that was read from the log, if subscribers are known to lack it.
+func (p *Publisher) Read(record *domain.Record, encoded []byte, out projections.Output) {
+	if p.known && record.Revision > p.revision {
+		p.sendRecord(record.Revision, encoded)
+		p.sendOutput(out)
+	}
+}
+
+// Loaded publishes the views that have changed, once the whole lobby has been read from the log.
+func (p *Publisher) Loaded(views *projections.Views) {
+	switch {
+	case views.Revision() == 0:
+		p.reset()
+	case p.known:
+		p.sendViews(views, everyView)
+	case p.owed || views.Phase() != domain.PhaseClosed:
+		p.announce(views)
+	}
+}
+
+// Owe notes that the lobby's last records may never have been published, even if it has closed.
+func (p *Publisher) Owe() { p.owed = true }
+
+// CatchUp publishes what is due without a new record: views that are owed, and a countdown's next second.
+func (p *Publisher) CatchUp(views *projections.Views) {
+	if p.owed && !p.known && views.Revision() > 0 {
+		p.announce(views)
+	}
+	if _, counting := views.Deadline(); counting {
+		p.sendView(views, countdownRow)
+	}
+}
+
+// Flush publishes the views that have changed. Unless it is urgent, they may wait for a later flush.
+func (p *Publisher) Flush(views *projections.Views, urgent bool) {
+	if p.changed == 0 {
+		return
+	}
+	now := p.config.Now()
+	canWait := p.Backlog || p.config.Busy() && now.Sub(p.flushedAt).Abs() < viewGap
+	if urgent || !canWait || p.revision >= p.flushed+maxSkipped {
+		p.sendViews(views, p.changed)
+		p.changed, p.flushed, p.flushedAt = 0, p.revision, now
+	}
+}
+
+// Wait returns how long it is until the publisher needs a [Publisher.Flush] or a [Publisher.CatchUp], up to a limit.
+func (p *Publisher) Wait(views *projections.Views, now time.Time, limit time.Duration) time.Duration {
+	if p.changed != 0 {
+		limit = min(limit, viewGap, p.flushedAt.Add(viewGap).Sub(now))
+	}
+	if deadline, counting := views.Deadline(); counting {
+		// The countdown view is next due when the second that it last showed has run out.
+		limit = min(limit, deadline.Add(-time.Duration(p.spawnDelay-1)*time.Second).Sub(now))
+	}
+	return limit
+}
+
+// reset is for a lobby that has no records, so that subscribers lack none.
+func (p *Publisher) reset() {
+	clear(p.hashes)
+	*p = Publisher{Backlog: p.Backlog, config: p.config, lobby: p.lobby, hashes: p.hashes, known: true}
+}
+
+// announce publishes a recovered lobby's views and newest notifications again.
+func (p *Publisher) announce(views *projections.Views) {
+	p.known, p.revision = true, views.Revision()
+	p.sendViews(views, everyView)
+	for _, viewer := range views.Viewers() {
+		queue, _ := views.Notifications(viewer, 0) // A viewer is a member.
+		p.sendOutput(projections.Output{Notifications: queue.Released})
+	}
+}

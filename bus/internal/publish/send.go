@@ -1,0 +1,64 @@
+package publish
+
+import (
+	"bytes"
+	"hash/maphash"
+	"slices"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/protocol"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
+)
+
+var countdownRow = slices.IndexFunc(protocol.Views, func(v protocol.View) bool { return v.Name == projections.ViewCountdown })
+
+func (p *Publisher) sendRecord(revision domain.Revision, encoded []byte) {
+	p.revision = revision
+	p.config.Send(p.config.Namespace.Events(p.lobby), encoded)
+}
+
+func (p *Publisher) sendOutput(out projections.Output) {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	for i := range out.Notifications {
+		n := &out.Notifications[i]
+		*buffer = jsonout.Value((*buffer)[:0], n)
+		p.config.Send(p.config.Namespace.Notify(p.lobby, string(n.Viewer)), *buffer)
+	}
+	for i := range out.Analytics {
+		*buffer = jsonout.Value((*buffer)[:0], &out.Analytics[i])
+		p.config.Send(p.config.Namespace.Analytics(p.lobby), *buffer)
+	}
+}
+
+func (p *Publisher) sendViews(views *projections.Views, set viewSet) {
+	for row, view := range protocol.Views {
+		if set&(1<<row) != 0 && view.Published() {
+			p.sendView(views, row)
+		}
+	}
+}
+
+// sendView publishes the view in a row of [protocol.Views], unless subscribers have it as it is.
+func (p *Publisher) sendView(views *projections.Views, row int) {
+	name, now := protocol.Views[row].Name, p.config.Now()
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	head := wire.BeginView((*buffer)[:0], p.lobby, uint64(views.Revision()))
+	message, _ := views.AppendJSON(head, name, projections.Options{}, now) // A published view refuses nothing.
+	message = append(message, '}')
+	*buffer = message
+	content := message[len(head):]
+	if row == countdownRow {
+		_, content, _ = bytes.Cut(content, []byte(",")) // The first member is as_of, and a new time alone is no change.
+		if _, counting := views.Deadline(); counting {
+			p.spawnDelay = views.Countdown(now).SpawnDelay
+		}
+	}
+	if hash := maphash.Bytes(hashSeed, content); hash != p.hashes[row] {
+		p.hashes[row] = hash
+		p.config.Send(p.config.Namespace.View(p.lobby, name), message)
+	}
+}

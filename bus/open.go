@@ -1,0 +1,71 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+
+	"github.com/muster/muster/bus/internal/catalogs"
+	"github.com/muster/muster/bus/internal/owner"
+	"github.com/muster/muster/bus/internal/recovery"
+	"github.com/muster/muster/bus/internal/store"
+)
+
+func checkNotEmbedded(nc *nats.Conn, namespace string) error {
+	if nc.ConnectedServerName() == "muster-embedded-"+namespace {
+		return fmt.Errorf("that NATS server is embedded in a muster serve that holds the namespace %s alone", namespace)
+	}
+	return nil
+}
+
+// patiently tries until the attempt succeeds, fails for good, or ctx ends.
+func patiently(ctx context.Context, cfg *Config, attempt func(context.Context) error) error {
+	const pause, reminder = 250 * time.Millisecond, 5 * time.Second
+	reminders := cfg.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: reminder})
+	var last error
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		last = attempt(ctx)
+		if last == nil || cfg.Embedded || errors.As(last, &store.Permanent{}) {
+			return struct{}{}, nil
+		}
+		reminders.Info().AnErr("cause", last).Msg("waiting for JetStream; a cluster of fewer than three servers needs --replicas")
+		return struct{}{}, last
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(pause)), backoff.WithMaxElapsedTime(0))
+	if err != nil {
+		return fmt.Errorf("gave up waiting for JetStream: %w: %w", last, err)
+	}
+	return last
+}
+
+func (s *Service) open(ctx context.Context) (err error) {
+	s.store, err = store.Open(ctx, s.nc, s.cfg.store())
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			s.store.Close()
+		}
+	}()
+	if err := checkRestored(ctx, s.store); err != nil {
+		return err
+	}
+	if err := recovery.CheckRetention(ctx, s.store, s.cfg.Retention); err != nil {
+		return err
+	}
+	if err := s.store.SetLimits(ctx, s.cfg.Retention, s.cfg.MaxStore); err != nil {
+		return err
+	}
+	s.catalogs = catalogs.New(s.store.Meta, s.cfg.Embedded)
+	s.owner, err = owner.New(ctx, owner.Config{
+		Namespace: s.namespace, Store: s.store, Catalogs: s.catalogs, Index: s.index, Metrics: s.metrics, Log: s.cfg.Log,
+		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
+		Alone: s.cfg.Embedded, Publish: s.publish, Leased: s.awaitLease,
+	})
+	return err
+}
