@@ -55,7 +55,8 @@ func (c *Client) Send(ctx context.Context, lobby domain.LobbyID, command domain.
 		return sent, err
 	}
 	if given.by != nil {
-		if req.By = *given.by; req.By == "" {
+		req.By = *given.by
+		if req.By == "" {
 			return sent, refuse(domain.CodeInvalidCommand, `field "by" must be a player id; leave it out to act with the server's authority`)
 		}
 	}

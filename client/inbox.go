@@ -12,22 +12,22 @@ import (
 
 // What an inbox holds before it gives up all of it, and has its watch ask again.
 const (
-	inboxLetters = 1024
-	inboxBytes   = 4 << 20
+	inboxArrivals = 1024
+	inboxBytes    = 4 << 20
 )
 
-// letter is a published message, or a mark that stands in line with them.
-type letter struct {
+// arrival is a published message, or a signal that stands in line with them.
+type arrival struct {
 	kind string
 	data []byte
 	// summary is a record's, once it has been read.
 	summary *recordSummary
 }
 
-// The marks.
+// The signals.
 const (
-	markDoubt    = "doubt"    // Messages may have been lost here.
-	markAnswered = "answered" // All that was published before the answers of a refresh has come.
+	signalDoubt    = "doubt"    // Messages may have been lost here.
+	signalAnswered = "answered" // All that was published before the answers of a refresh has come.
 )
 
 // inbox takes a watch's messages in the order of their arrival, however slow the watch is.
@@ -37,23 +37,23 @@ type inbox struct {
 	subs     []*nats.Subscription
 	incoming chan *nats.Msg
 	statuses chan nats.Status
-	settled  chan struct{}
+	drained  chan struct{}
 	stop     chan struct{}
 	pump     sync.WaitGroup
 	// arrived has a value whenever there may be something new to take.
 	arrived chan struct{}
 
 	mu         sync.Mutex
-	letters    []*letter
+	arrivals   []*arrival
 	bytes      int
 	overflowed bool
 }
 
 func openInbox(conn *nats.Conn, kinds map[string]string) (*inbox, error) {
 	in := &inbox{
-		conn: conn, kinds: kinds, incoming: make(chan *nats.Msg, inboxLetters),
+		conn: conn, kinds: kinds, incoming: make(chan *nats.Msg, inboxArrivals),
 		statuses: conn.StatusChanged(nats.CONNECTED, nats.CLOSED),
-		settled:  make(chan struct{}), stop: make(chan struct{}), arrived: make(chan struct{}, 1),
+		drained:  make(chan struct{}), stop: make(chan struct{}), arrived: make(chan struct{}, 1),
 	}
 	in.pump.Go(in.receive)
 	for subject := range kinds {
@@ -86,31 +86,31 @@ func (in *inbox) receive() {
 			if !open {
 				statuses = nil
 			}
-			in.add(&letter{kind: markDoubt})
+			in.add(&arrival{kind: signalDoubt})
 		case msg := <-in.incoming:
 			if msg == nil {
-				in.settled <- struct{}{}
+				in.drained <- struct{}{}
 			} else {
-				in.add(&letter{kind: in.kinds[msg.Subject], data: msg.Data})
+				in.add(&arrival{kind: in.kinds[msg.Subject], data: msg.Data})
 			}
 		}
 	}
 }
 
-// settle returns once every message that the connection has read is a letter.
-func (in *inbox) settle() {
+// drain returns once every message that the connection has read is an arrival.
+func (in *inbox) drain() {
 	in.incoming <- nil
-	<-in.settled
+	<-in.drained
 }
 
-func (in *inbox) add(l *letter) {
+func (in *inbox) add(a *arrival) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if len(in.letters) >= inboxLetters || in.bytes+len(l.data) > inboxBytes {
-		in.letters, in.bytes, in.overflowed = nil, 0, true
+	if len(in.arrivals) >= inboxArrivals || in.bytes+len(a.data) > inboxBytes {
+		in.arrivals, in.bytes, in.overflowed = nil, 0, true
 	}
 	if !in.overflowed {
-		in.letters, in.bytes = append(in.letters, l), in.bytes+len(l.data)
+		in.arrivals, in.bytes = append(in.arrivals, a), in.bytes+len(a.data)
 	}
 	select {
 	case in.arrived <- struct{}{}:
@@ -118,31 +118,31 @@ func (in *inbox) add(l *letter) {
 	}
 }
 
-// take returns the next letter, or nil. After an overflow it reports that instead, until resume.
-func (in *inbox) take() (l *letter, overflowed bool) {
+// take returns the next arrival, or nil. After an overflow it reports that instead, until resume.
+func (in *inbox) take() (a *arrival, overflowed bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if len(in.letters) > 0 {
-		l, in.letters[0] = in.letters[0], nil
-		in.letters, in.bytes = in.letters[1:], in.bytes-len(l.data)
+	if len(in.arrivals) > 0 {
+		a, in.arrivals[0] = in.arrivals[0], nil
+		in.arrivals, in.bytes = in.arrivals[1:], in.bytes-len(a.data)
 	}
-	return l, in.overflowed
+	return a, in.overflowed
 }
 
-// resume starts to keep letters again after an overflow. What has been read so far is as stale as what was given up.
+// resume starts to keep arrivals again after an overflow. What has been read so far is as stale as what was given up.
 func (in *inbox) resume() {
-	in.settle()
+	in.drain()
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.overflowed = false
 }
 
 // ahead returns the records that are waiting, and whether some have been lost.
-func (in *inbox) ahead() (records []*letter, overflowed bool) {
-	in.settle()
+func (in *inbox) ahead() (records []*arrival, overflowed bool) {
+	in.drain()
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(in.letters), func(l *letter) bool { return l.kind != KindRecord }), in.overflowed
+	return slices.DeleteFunc(slices.Clone(in.arrivals), func(a *arrival) bool { return a.kind != KindRecord }), in.overflowed
 }
 
 // wait returns when there may be something to take, or reports that due has come first.

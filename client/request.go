@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 
@@ -23,8 +23,8 @@ import (
 var ErrNoAnswer = errors.New("no answer from Muster")
 
 const (
-	firstPause   = 10 * time.Millisecond
-	longestPause = 250 * time.Millisecond
+	firstPause   = 8 * time.Millisecond
+	longestPause = 190 * time.Millisecond
 	// After this many time-outs the service is more likely slow than failing over, so attempts get twice as long.
 	timeoutsPerDoubling = 5
 	// slowFactor lengthens the attempts of calls that move a catalog or a page of the store.
@@ -73,13 +73,15 @@ func (c *Client) exchange(ctx context.Context, req request) ([]byte, error) {
 	}
 	var last error
 	timeouts, unknown := 0, false
-	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, longestPause) {
+	pauses := backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2, RandomizationFactor: 0.33}
+	for ctx.Err() == nil {
 		reply, err := c.attempt(ctx, req, wait)
 		switch {
 		case ctx.Err() != nil && errors.Is(err, ctx.Err()):
 			return nil, c.giveUp(ctx, last, true)
 		case errors.Is(err, context.DeadlineExceeded):
-			if timeouts++; timeouts%timeoutsPerDoubling == 0 {
+			timeouts++
+			if timeouts%timeoutsPerDoubling == 0 {
 				wait *= 2
 			}
 			unknown = true
@@ -88,12 +90,13 @@ func (c *Client) exchange(ctx context.Context, req request) ([]byte, error) {
 		case !nothingDone(err):
 			return reply, err
 		}
-		if last = err; unknown && req.once {
+		last = err
+		if unknown && req.once {
 			break
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(pause/2 + rand.N(pause/2)):
+		case <-time.After(pauses.NextBackOff()):
 		}
 	}
 	return nil, c.giveUp(ctx, last, unknown)

@@ -48,7 +48,8 @@ func get[View any](ctx context.Context, c *Client, lobby domain.LobbyID, view st
 	var body []byte
 	var err error
 	if options != (projections.Options{}) {
-		if body, err = encode(options); err != nil {
+		body, err = encode(options)
+		if err != nil {
 			return Snapshot[View]{}, err
 		}
 	}

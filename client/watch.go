@@ -51,7 +51,7 @@ type WatchOptions struct {
 // Only its first request can end in [ErrNoAnswer]; after that it outlasts any outage.
 func (c *Client) Watch(ctx context.Context, lobby domain.LobbyID, options WatchOptions) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
-		err := follow(ctx, c, lobby, options, func(m Message) bool { return yield(m, nil) })
+		err := runWatch(ctx, c, lobby, options, func(m Message) bool { return yield(m, nil) })
 		switch {
 		case errors.Is(err, errDone):
 		case ctx.Err() != nil && !errors.Is(err, ErrNoAnswer):

@@ -31,6 +31,8 @@ var mayImport = map[string][]string{
 	"fixtures":    nil,
 	"internal":    nil,
 	"docs":        nil,
+	"deploy":      nil,
+	"sdk":         {"domain", "projections", "client"},
 }
 
 // eachSource visits the Go files that are not tests.

@@ -23,10 +23,8 @@ const (
 type Call struct {
 	Name        string
 	Description string
-	// Role is the least role that may make the call. It is empty if the call is for players alone.
+	// Role is the least role that may make the call.
 	Role string
-	// Players says that a player may make the call on their own connection.
-	Players bool
 	// Request and Reply are zero values of the bodies' types. A nil Reply stands for a command's reply.
 	Request, Reply any
 	// NotOverNATS and NotOverHTTP each close one way in. The service has a handler for every call over NATS.
@@ -55,27 +53,27 @@ var Calls = []Call{
 		Request:     wire.CatalogUploadRequest{}, Reply: struct{}{},
 	},
 	{
-		Name: wire.CallCatalogList, Role: Observer, Players: true,
+		Name: wire.CallCatalogList, Role: Observer,
 		Description: "A catalog's characters and items",
 		Request:     wire.CatalogListRequest{}, Reply: wire.CatalogListReply[catalog.Character, catalog.Item]{},
 	},
 	{
-		Name: wire.CallCatalogResolve, Role: Observer, Players: true,
+		Name: wire.CallCatalogResolve, Role: Observer,
 		Description: "The character, items and assets that an id or a loadout stands for",
 		Request:     wire.CatalogResolveRequest{}, Reply: wire.CatalogResolveReply[catalog.Character, catalog.Item, catalog.Ability]{},
 	},
 	{
-		Name: wire.CallList, Role: Observer, Players: true,
+		Name: wire.CallList, Role: Observer,
 		Description: "Live lobbies, in order of id",
 		Request:     wire.ListRequest[domain.PlayerID]{}, Reply: wire.ListReply[projections.Listing]{},
 	},
 	{
-		Name: wire.CallFind, Role: Observer, Players: true,
+		Name: wire.CallFind, Role: Observer,
 		Description: "The live lobby that has a join code",
 		Request:     wire.FindRequest{}, Reply: wire.FindReply{},
 	},
 	{
-		Name: wire.CallQuickJoin, Role: Game, Players: true,
+		Name: wire.CallQuickJoin, Role: Game,
 		Description: "Seat a party in the fullest lobby that suits, or in a new one",
 		Request:     wire.QuickJoinRequest[domain.Join, domain.Create]{},
 	},

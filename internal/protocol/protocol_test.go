@@ -24,7 +24,7 @@ func TestEveryCallIsDescribedOnceAndCanBeMade(t *testing.T) {
 	}
 	for _, call := range Calls {
 		forRole := slices.Contains([]string{Observer, Game, Admin}, call.Role) && (!call.NotOverNATS || !call.NotOverHTTP)
-		if call.Description == "" || call.Request == nil || !forRole && !call.Players {
+		if call.Description == "" || call.Request == nil || !forRole {
 			t.Errorf("%s lacks a description, a request or a caller", call.Name)
 		}
 	}

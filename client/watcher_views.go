@@ -32,7 +32,8 @@ func parseView(name string, message []byte, published bool) (heldView, error) {
 		AsOf         jsontext.Value `json:"as_of"`
 		ClosedReason *string        `json:"closed_reason"`
 	}
-	if err = decode(snapshot.View, &fields); err == nil && fields.AsOf != nil {
+	err = decode(snapshot.View, &fields)
+	if err == nil && fields.AsOf != nil {
 		view.content = bytes.Replace(view.content, fields.AsOf, nil, 1)
 		err = decode(fields.AsOf, &view.asOf)
 	}
@@ -45,17 +46,17 @@ func (v heldView) olderThan(other heldView) bool {
 }
 
 // offerViews delivers those that are wanted and are news. An answer that only repeats a view at a later revision is not.
-func (f *follower) offerViews(views []heldView) error {
+func (w *watcher) offerViews(views []heldView) error {
 	for _, view := range views {
-		held := f.views[view.name]
-		if view.olderThan(held) || !slices.Contains(f.options.Views, view.name) {
+		held := w.views[view.name]
+		if view.olderThan(held) || !slices.Contains(w.options.Views, view.name) {
 			continue
 		}
-		f.views[view.name] = view
+		w.views[view.name] = view
 		if bytes.Equal(view.content, held.content) && (!view.published || view.revision == held.revision) {
 			continue
 		}
-		if err := f.emit(view.name, view.revision, view.message); err != nil {
+		if err := w.emit(view.name, view.revision, view.message); err != nil {
 			return err
 		}
 	}
