@@ -35,8 +35,7 @@ func (c *Export) Run(ctx context.Context, std *term.Streams) error {
 		return err
 	}
 	defer source.close()
-	onScreen := term.IsTerminal(std.Out)
-	if !onScreen {
+	if !term.IsTerminal(std.Out) {
 		source.progress.ShowOn(std.Err)
 	}
 	out := bufio.NewWriterSize(std.Out, 256<<10)
@@ -46,11 +45,7 @@ func (c *Export) Run(ctx context.Context, std *term.Streams) error {
 		if err != nil {
 			return err
 		}
-		if onScreen {
-			return term.PrintJSON(out, line)
-		}
-		_, _ = out.Write(line) // The writer remembers a failure, and gives it for the next byte too.
-		return out.WriteByte('\n')
+		return term.PrintJSON(out, line)
 	})
 	if flushErr := out.Flush(); flushErr != nil && !errors.Is(err, flushErr) {
 		err = errors.Join(err, flushErr)

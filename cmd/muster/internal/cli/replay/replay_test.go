@@ -197,3 +197,13 @@ func TestAHistoryCannotActOnTheTerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExportEscapesWhatActsOnATerminalAndHoldsTheSameValues(t *testing.T) {
+	const raw, escaped = "\u007f\u009b\u202e\u2066\u2028é侍", `\u007f\u009b\u202e\u2066\u2028é侍`
+	history := recordedHistory(t, "arena-match")
+	clean := clitest.Run(t, history, "export", "-").Succeeds()
+	got := clitest.Run(t, strings.ReplaceAll(history, `"region"`, `"`+raw+`"`), "export", "-").Succeeds()
+	if want := strings.ReplaceAll(clean, `"region"`, `"`+escaped+`"`); got != want || got == clean {
+		t.Error(cmp.Diff(want, got))
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/term"
 
@@ -57,7 +58,10 @@ func (p Palette) paint(code, text string) string {
 
 // PrintJSON prints JSON text and a newline, with nothing in it that acts on a terminal.
 func PrintJSON(w io.Writer, data []byte) error {
-	_, err := fmt.Fprintln(w, plaintext.Lines(string(data)))
+	if slices.ContainsFunc(data, func(b byte) bool { return b < ' ' || b > '~' }) { // Most of an export needs no copy.
+		data = []byte(plaintext.Lines(string(data)))
+	}
+	_, err := fmt.Fprintf(w, "%s\n", data)
 	return err
 }
 
