@@ -12,14 +12,15 @@ import (
 // maxTokenBytes keeps a token well inside the NATS CONNECT line.
 const maxTokenBytes = 512
 
-// Tokens holds each role's secret. A role whose token is empty cannot sign in.
+// Tokens holds each role's secrets, one a line, so that an old and a new one can both work. A role whose field is
+// empty cannot sign in.
 type Tokens struct {
 	Game     string
 	Observer string
 	Admin    string
 }
 
-// Of returns the token of a role, or "" if it has none.
+// Of returns the tokens of a role, or "" if it has none.
 func (t Tokens) Of(role Role) string {
 	switch role {
 	case Game:
@@ -32,6 +33,20 @@ func (t Tokens) Of(role Role) string {
 	return ""
 }
 
+// all yields each token with its role.
+func (t Tokens) all(yield func(Role, string) bool) {
+	for _, role := range Roles() {
+		if t.Of(role) == "" {
+			continue
+		}
+		for token := range strings.SplitSeq(t.Of(role), "\n") {
+			if !yield(role, token) {
+				return
+			}
+		}
+	}
+}
+
 // Any reports whether a token is set, and so whether clients need one.
 func (t Tokens) Any() bool { return t != Tokens{} }
 
@@ -39,16 +54,13 @@ func (t Tokens) Any() bool { return t != Tokens{} }
 // The error never holds a token.
 func (t Tokens) Check() error {
 	owners := map[string]Role{}
-	for _, role := range Roles() {
-		token := t.Of(role)
+	for role, token := range t.all {
 		switch {
-		case token == "":
-			continue
 		case len(token) > maxTokenBytes:
 			return fmt.Errorf("the %s token is longer than %d bytes", role, maxTokenBytes)
-		case token != strings.TrimSpace(token), strings.ContainsFunc(token, unicode.IsControl), !utf8.ValidString(token):
+		case token == "", token != strings.TrimSpace(token), strings.ContainsFunc(token, unicode.IsControl), !utf8.ValidString(token):
 			return fmt.Errorf("the %s token must be text with no line break and no space at either end", role)
-		case owners[token] != "":
+		case owners[token] != "" && owners[token] != role:
 			return fmt.Errorf("the %s and %s roles have the same token; give each its own", owners[token], role)
 		}
 		owners[token] = role
