@@ -19,6 +19,7 @@ import (
 type Command struct {
 	Check   checkCommand   `cmd:"" help:"Check a catalog file, without a service."`
 	Load    loadCommand    `cmd:"" help:"Store a catalog file in the service, for new lobbies to use."`
+	List    listCommand    `cmd:"" help:"List the loaded catalogs, or the characters and items of one."`
 	Resolve resolveCommand `cmd:"" help:"Look up a character, its items and its assets."`
 }
 

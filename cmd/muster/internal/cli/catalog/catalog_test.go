@@ -56,3 +56,19 @@ func TestCatalogResolveIsTheSameByServiceAndByFile(t *testing.T) {
 	}
 	s.Ask("catalog resolve viper").Prints(0, "  class     /Game/Characters/Viper/BP_Viper\n")
 }
+
+func TestCatalogListShowsWhatIsLoadedAndTheEntriesOfOne(t *testing.T) {
+	s := clitest.Serve(t)
+	s.Ask("catalog list").Prints(0, "no catalogs")
+	s.Ask("catalog list --json").Prints(0, `"catalogs":[]`)
+	s.Ask("catalog list arena --json").Prints(1, "catalog_unavailable")
+	s.Ask("catalog load --name arena", sampleCatalog).Prints(0)
+	s.Ask("catalog list").Prints(0, "NAME   VERSION\narena  ", "Characters of arena\nID ", "\nviper ", "Items of arena\n", "\ngold_camo ")
+	clitest.Run(t, "id,index\nknight,0\n", "catalog", "load", "-", "--name", "é.2", "--server", s.NATS).Prints(0)
+	if both := s.Ask("catalog list").Prints(0, "\narena ", "\né.2 "); strings.Contains(both.Out, "Characters") {
+		t.Errorf("with no default it chose one:\n%s", both.Out)
+	}
+	s.Ask("catalog list é.2").Prints(0, "knight")
+	_, entries, _ := strings.Cut(s.Ask("catalog list --name arena --json").Succeeds(), `"version"`)
+	clitest.Run(t, "", "catalog", "list", sampleCatalog, "--json").Prints(0, `"bundles":{`, entries)
+}

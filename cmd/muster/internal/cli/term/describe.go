@@ -106,7 +106,7 @@ func DescribeObject(object jsontext.Value) string {
 		case len(MembersOf(member.Value)) > 0:
 			block = DescribeObject(member.Value)
 		case len(items) > 0 && items[0].Kind() == '{':
-			block = describeTable(items)
+			block = DescribeTable(items)
 		case len(items) > 1 && len(cell) > 80:
 			for _, item := range items {
 				block += DescribeCell(item) + "\n"
@@ -115,22 +115,28 @@ func DescribeObject(object jsontext.Value) string {
 			rows = append(rows, []string{name, cell})
 			continue
 		}
-		blocks.WriteString(name + "\n")
-		for line := range strings.Lines(block) {
-			blocks.WriteString("  " + line)
-		}
+		blocks.WriteString(name + "\n" + Indent(block))
 	}
 	return Align(rows) + blocks.String()
 }
 
-// describeTable gives a row to each object, and a column to each member that any of them fills.
-func describeTable(objects []jsontext.Value) string {
+// Indent puts two spaces before each line.
+func Indent(block string) string {
+	var text strings.Builder
+	for line := range strings.Lines(block) {
+		text.WriteString("  " + line)
+	}
+	return text.String()
+}
+
+// DescribeTable gives a row to each object, and a column to each member that any of them fills and omit does not name.
+func DescribeTable(objects []jsontext.Value, omit ...string) string {
 	var names, header []string
 	members := make([]strictjson.Object, len(objects))
 	for i, object := range objects {
 		members[i] = MembersOf(object)
 		for _, member := range members[i] {
-			if name := string(member.Name); !IsEmpty(member.Value) && !slices.Contains(names, name) {
+			if name := string(member.Name); !IsEmpty(member.Value) && !slices.Contains(names, name) && !slices.Contains(omit, name) {
 				names, header = append(names, name), append(header, plaintext.Line(strings.ToUpper(name)))
 			}
 		}
