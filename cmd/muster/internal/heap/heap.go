@@ -1,8 +1,9 @@
 // Package heap tunes Go's garbage collector to the size of the heap.
 //
-// No fixed GOGC suits both ends: a low one collects a small heap so often that commands cost more, and a high one
-// takes too much memory for many idle lobbies. Go also collects every two minutes, which is most of an idle
-// service's CPU. GOMEMLIMIT is no substitute, because it needs a size that only the operator knows.
+// No fixed GOGC suits both ends. A low one collects a small heap so often that commands cost more, and the default
+// takes too much memory for many idle lobbies: compare muster bench with GOGC=40, and muster bench idle with GOGC=100.
+// Go also collects every two minutes, which is most of an idle service's CPU.
+// GOMEMLIMIT is no substitute, because it needs a size that only the operator knows.
 package heap
 
 import (
