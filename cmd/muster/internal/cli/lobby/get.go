@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,15 +24,18 @@ import (
 type Get struct {
 	connect.Flags
 	Lobby  string      `arg:"" help:"The lobby's id."`
-	View   string      `arg:"" help:"One of ${views}."`
+	View   string      `arg:"" optional:"" help:"One of ${views}. Without it, a summary."`
 	Fields fields.Args `arg:"" optional:"" name:"option ..." help:"A player, or player=ID and after=REVISION."`
 	Player string      `placeholder:"ID" help:"The member who is looking. The notifications view needs one."`
 	After  uint64      `placeholder:"REVISION" help:"Leave out the notifications released up to this revision."`
 }
 
-// Run prints the view.
+// Run prints the view, or the summary.
 func (c *Get) Run(ctx context.Context, std *term.Streams) error {
 	args := slices.Clone(c.Fields)
+	if strings.Contains(c.View, "=") { // It is an option of the summary.
+		args, c.View = append(args, c.View), ""
+	}
 	if c.Player != "" {
 		args = append(args, "player="+c.Player)
 	}
@@ -47,6 +51,9 @@ func (c *Get) Run(ctx context.Context, std *term.Streams) error {
 		return err
 	}
 	defer lobbies.Conn().Close()
+	if c.View == "" {
+		return std.ReportRefusal(c.JSON, c.summarize(ctx, std, lobbies, options))
+	}
 	data, refusal := lobbies.GetJSON(ctx, domain.LobbyID(c.Lobby), c.View, options)
 	switch {
 	case c.JSON:
