@@ -110,18 +110,19 @@ func (c *Command) check(line *kong.Context) error {
 		}
 	}
 	if c.NATS != "" {
-		return c.checkWorker()
+		return c.checkWorker(line)
 	}
 	return c.checkEmbedded(line)
 }
 
-func (c *Command) checkWorker() error {
+// checkWorker ignores MUSTER_LISTEN and MUSTER_DATA, so that an image can set them and still be run as a worker.
+func (c *Command) checkWorker(line *kong.Context) error {
 	switch {
 	case c.Sync != "":
 		return errors.New("--sync cannot be used with --nats: set sync_interval on the NATS servers")
-	case c.Listen != "":
+	case c.Listen != "" && connect.Typed(line, "listen"):
 		return errors.New("--listen cannot be used with --nats: clients connect to the NATS servers")
-	case c.Data != "":
+	case c.Data != "" && connect.Typed(line, "data"):
 		return errors.New("--data cannot be used with --nats: the NATS servers keep the records")
 	}
 	return nil

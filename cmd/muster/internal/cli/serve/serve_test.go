@@ -18,6 +18,7 @@ import (
 
 	"github.com/muster/muster/cmd/muster/internal/cli/clitest"
 	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/embedded"
 	"github.com/muster/muster/internal/embedded/testcert"
 )
 
@@ -126,13 +127,22 @@ func TestServeLoadsCatalogsAndKeepsTheDemosToItself(t *testing.T) {
 	}
 }
 
-func TestAWorkerServesOnAnotherNATSServer(t *testing.T) {
-	engine, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
+// outsideNATS starts a NATS server that is not the service's own.
+func outsideNATS(t *testing.T, options *server.Options) *server.Server {
+	t.Helper()
+	options.Host, options.Port, options.NoSigs = "127.0.0.1", server.RANDOM_PORT, true
+	options.JetStream, options.StoreDir = true, t.TempDir()
+	engine, err := server.NewServer(options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	engine.Start()
 	t.Cleanup(engine.Shutdown)
+	return engine
+}
+
+func TestAWorkerServesOnAnotherNATSServer(t *testing.T) {
+	engine := outsideNATS(t, &server.Options{})
 	s := clitest.Serve(t, "--nats", strings.Replace(engine.ClientURL(), "//", "//service:url-secret@", 1))
 	s.Expect(200, "lobby_created", serveCommands, `{"type":"create"}`, "")
 	s.Ask("send eu-1 join ana").Succeeds()
@@ -219,4 +229,42 @@ func TestServeRefusesToStartWithOneClearLine(t *testing.T) {
 			t.Errorf("%v: exited with %d and %q, want %d and %q", c.flags, s.Status, got, c.status, c.says)
 		}
 	}
+}
+
+func TestOneEnvironmentServesAsANodeOrAsAWorker(t *testing.T) {
+	data := t.TempDir()
+	t.Setenv("MUSTER_DATA", data)
+	t.Setenv("MUSTER_LISTEN", "127.0.0.1:0")
+	t.Setenv("MUSTER_HTTP", "127.0.0.1:0")
+	node := clitest.Start(t, "serve")
+	node.AwaitOutput("is serving")
+	t.Setenv("MUSTER_SERVER", regexp.MustCompile(`nats://\S+`).FindString(node.Out.String()))
+	clitest.Run(t, "", "backup", "-").Succeeds()
+	if !embedded.InUse(data) {
+		t.Error("the node does not hold MUSTER_DATA")
+	}
+	node.Stop()
+	t.Setenv("MUSTER_SERVER", "")
+	clitest.Run(t, "", "backup", "-").Succeeds()
+
+	t.Setenv("MUSTER_NATS", outsideNATS(t, &server.Options{}).ClientURL())
+	clitest.Start(t, "serve").AwaitOutput("is serving")
+	clitest.Run(t, "", "backup", "-").Succeeds()
+	clitest.Run(t, "", "serve", "--data", data).Complains(2, "--data cannot")
+}
+
+func TestHealthTellsAliveFromReady(t *testing.T) {
+	cert, key := testcert.New(t)
+	s := clitest.Serve(t, "--tls-cert", cert, "--tls-key", key, "--game-token", "secret")
+	t.Setenv("MUSTER_HTTP", strings.Replace(s.HTTP, "https://127.0.0.1", "0.0.0.0", 1))
+	clitest.Run(t, "", "health", "--tls-cert", cert).Prints(0, "ok")
+	s.Stop()
+	clitest.Run(t, "", "health", "--live").Complains(1, "refused")
+	clitest.Run(t, "", "health", "--http", "off").Complains(2, "HOST:PORT")
+
+	s = clitest.Launch(t, "--nats", takenPort(t))
+	s.AwaitOutput("waiting for NATS")
+	t.Setenv("MUSTER_HTTP", regexp.MustCompile(`http://([^"]+)`).FindStringSubmatch(s.Log.String())[1])
+	clitest.Run(t, "", "health", "--live").Prints(0, "ok")
+	clitest.Run(t, "", "health").Complains(1, "503")
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/muster/muster/bus"
+	"github.com/muster/muster/cmd/muster/internal/cli/connect"
 	"github.com/muster/muster/cmd/muster/internal/cli/term"
+	"github.com/muster/muster/internal/embedded"
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/plaintext"
 	"github.com/muster/muster/internal/wire"
@@ -38,6 +40,9 @@ Examples:
 func (c *Backup) Run(ctx context.Context, std *term.Streams, line *kong.Context) error {
 	if err := c.choose(line, "server", "data", "nats"); err != nil {
 		return err
+	}
+	if c.Data != "" && !connect.Typed(line, "data") && embedded.InUse(c.Data) {
+		c.Data = "" // MUSTER_DATA is that of a running service, as in a container, so the service is asked.
 	}
 	if c.File == "-" {
 		if term.IsTerminal(std.Out) {

@@ -36,6 +36,9 @@ func (f *location) choose(line *kong.Context, names ...string) error {
 	given := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !connect.Typed(line, name) })
 	if len(given) == 0 {
 		given = slices.DeleteFunc(names, func(name string) bool { return *values[name] == "" })
+		if len(given) > 1 { // An image sets MUSTER_DATA however it is run, so any other variable overrides it.
+			given = slices.DeleteFunc(given, func(name string) bool { return name == "data" })
+		}
 	}
 	if len(given) > 1 {
 		return term.Usagef("give only one of --%s", strings.Join(given, " and --"))
