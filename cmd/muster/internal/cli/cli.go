@@ -11,6 +11,7 @@ import (
 
 	"github.com/muster/muster/cmd/muster/internal/cli/bench"
 	"github.com/muster/muster/cmd/muster/internal/cli/catalog"
+	"github.com/muster/muster/cmd/muster/internal/cli/health"
 	"github.com/muster/muster/cmd/muster/internal/cli/lobby"
 	"github.com/muster/muster/cmd/muster/internal/cli/replay"
 	"github.com/muster/muster/cmd/muster/internal/cli/scenario"
@@ -28,17 +29,18 @@ import (
 type commands struct {
 	Serve    serve.Command    `cmd:"" help:"Serve lobbies, on an embedded NATS server or as a worker of a cluster."`
 	Send     lobby.Send       `cmd:"" help:"Send a command to a lobby."`
-	Get      lobby.Get        `cmd:"" help:"Print a view of a lobby."`
+	Get      lobby.Get        `cmd:"" help:"Print a summary of a lobby, or one of its views."`
 	Watch    lobby.Watch      `cmd:"" help:"Follow a lobby until it closes."`
 	List     lobby.List       `cmd:"" help:"List the live lobbies, or find one by its code."`
-	Catalog  catalog.Command  `cmd:"" help:"Check, load and query catalogs."`
+	Catalog  catalog.Command  `cmd:"" help:"Check, load, list and query catalogs."`
 	Scenario scenario.Command `cmd:"" name:"run" help:"Play scenario files: in memory on a virtual clock, or with --server for real."`
 	Replay   replay.Command   `cmd:"" help:"Tell, explain or check a lobby's history, from the service or an exported file."`
 	Export   replay.Export    `cmd:"" help:"Write a lobby's records, or the whole store's, one a line."`
 	Backup   store.Backup     `cmd:"" help:"Write a store's records and catalogs to a file."`
 	Restore  store.Restore    `cmd:"" help:"Read a backup into an empty store."`
+	Health   health.Command   `cmd:"" help:"Ask a serving process whether it is ready, as a container's health check."`
 	Bench    bench.Command    `cmd:"" help:"Measure a service: one that it starts itself, or the one at --server."`
-	Version  version.Command  `cmd:"" help:"Print this program's version."`
+	Version  version.Command  `cmd:"" help:"Print this program's version, as --version does."`
 }
 
 // Run runs one command, and returns its exit status: 0 done, 1 refused or a check failed, 2 wrong usage.
@@ -65,6 +67,7 @@ func dispatch(ctx context.Context, args []string, std *term.Streams) error {
 		kong.DefaultEnvars("MUSTER"),
 		kong.Writers(std.Out, std.Err),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Help(printHelp),
 		kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(std),
@@ -73,10 +76,7 @@ func dispatch(ctx context.Context, args []string, std *term.Streams) error {
 	if err != nil {
 		return fmt.Errorf("building the command line: %w", err)
 	}
-	if len(args) > 0 && args[0] == "help" {
-		args = append(args[1:], "--help")
-	}
-	parsed, err := parser.Parse(args)
+	parsed, err := parser.Parse(expandShorthand(args))
 	switch {
 	case helped:
 		return nil

@@ -11,3 +11,7 @@ func TestVersionNamesTheProgram(t *testing.T) {
 	clitest.Run(t, "", "version").Prints(0, "muster "+version.String()+" (go1.")
 	clitest.Run(t, "", "version", "--json").Prints(0, `"version":"`+version.String()+`"`)
 }
+
+func TestTheVersionFlagIsTheVersionCommand(t *testing.T) {
+	clitest.Run(t, "", "--version").Prints(0, clitest.Run(t, "", "version").Succeeds())
+}

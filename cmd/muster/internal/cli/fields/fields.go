@@ -58,16 +58,24 @@ func locateField(key string, shapes []reflect.Type) ([]string, reflect.Type) {
 
 func fieldType(name string, shapes []reflect.Type) reflect.Type {
 	for _, shape := range shapes {
-		for field := range shape.Fields() {
-			switch tag, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
-			case tag == name && name == "settings":
-				return settingsType
-			case tag == name:
-				return field.Type
-			}
+		if kind := Find(shape, name); kind != nil {
+			return kind
 		}
 	}
 	return unknownType
+}
+
+// Find returns the type of a struct's field by its JSON name, or nil. A field named settings is a [domain.Settings].
+func Find(shape reflect.Type, name string) reflect.Type {
+	for field := range shape.Fields() {
+		switch tag, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case tag == name && name == "settings":
+			return settingsType
+		case tag == name:
+			return field.Type
+		}
+	}
+	return nil
 }
 
 // setField merges objects, and reports false for any other value that is there already.

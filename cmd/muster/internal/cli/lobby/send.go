@@ -28,21 +28,6 @@ type Send struct {
 	Fields fields.Args `arg:"" optional:"" name:"field ..." help:"A player, and then key=value pairs."`
 }
 
-// Help is the longer text of --help.
-func (*Send) Help() string {
-	var names []string
-	for _, command := range domain.Commands() {
-		names = append(names, domain.CommandType(command))
-	}
-	return `Each value is read as the type of its field. A dotted key nests, a list takes commas, and an object or a list may be JSON. Any command takes id, by, source and expect_revision.
-
-  muster send eu-1 create settings.max_players=4 attributes.mode=ctf
-  muster send eu-1 join ana name="Ana B" team=1
-  muster send eu-1 ui_ready ana for=ana,bo
-
-The commands: ` + strings.Join(names, ", ") + "."
-}
-
 // Run sends the command, and prints its events or its refusal.
 func (c *Send) Run(ctx context.Context, std *term.Streams) error {
 	body, err := commandJSON(c.Type, c.Fields)
@@ -74,12 +59,20 @@ func (c *Send) Run(ctx context.Context, std *term.Streams) error {
 // commandJSON builds a command from its arguments. The service explains a type or a field that it does not know.
 func commandJSON(name string, args []string) ([]byte, error) {
 	shapes := []reflect.Type{reflect.TypeFor[domain.Request]()}
-	for _, command := range domain.Commands() {
-		if domain.CommandType(command) == name {
-			shapes = append(shapes, reflect.TypeOf(command))
-		}
+	if shape := shapeOf(name); shape != nil {
+		shapes = append(shapes, shape)
 	}
 	return fields.JSON(map[string]any{"type": name}, args, shapes...)
+}
+
+// shapeOf returns the struct of the command with that name, or nil if there is none.
+func shapeOf(name string) reflect.Type {
+	for _, command := range domain.Commands() {
+		if domain.CommandType(command) == name {
+			return reflect.TypeOf(command)
+		}
+	}
+	return nil
 }
 
 func printAccepted(std *term.Streams, reply wire.CommandReply[[]jsontext.Value]) error {

@@ -9,8 +9,15 @@ import (
 	"github.com/muster/muster/cmd/muster/internal/cli/term"
 )
 
-// String returns the module's version as the Go tool stamped it: a tag, a pseudo-version of the commit, or "devel".
+// release is set by the linker's -X flag in a release build.
+var release string
+
+// String returns the release's version. Without one it returns what the Go tool stamped: a tag, a pseudo-version of
+// the commit, or "devel".
 func String() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
