@@ -22,11 +22,11 @@ func TestGetShowsAViewAsAMemberSeesIt(t *testing.T) {
 
 func TestGetWithoutAViewGivesASummary(t *testing.T) {
 	s := clitest.Serve(t)
-	s.Ask("send eu-1 create players=ana,bo attributes.mode=ctf settings.playlist=harbor password=x").Prints(0)
-	s.Ask("send eu-1 join cy role=spectator password=x").Prints(0)
+	s.Ask("send eu-1 create players=ana,bo attributes.mode=ctf settings.playlist=harbor").Prints(0)
+	s.Ask("send eu-1 join cy role=spectator").Prints(0)
 	s.Ask("send eu-1 pick_character bo character=viper").Prints(0)
 	s.Ask("send eu-1 ready bo").Prints(0)
-	s.Ask("get eu-1").Prints(0, "eu-1 at revision 4\n", "open, round 1, waiting for ana (not_ready)\n", " 2/16\n", "(public, password)\n", " harbor\n", " mode=ctf\n", `
+	s.Ask("get eu-1").Prints(0, "eu-1 at revision 4\n", "open, round 1, waiting for ana (not_ready)\n", " 2/16\n", "(public)\n", " harbor\n", " mode=ctf\n", `
 TEAM    PLAYER  NAME  CHARACTER  STATE
 Team A  ana     ana   -          connected, host
 Team B  bo      bo    viper      ready
