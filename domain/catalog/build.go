@@ -25,11 +25,11 @@ func crossCheck(entries []*entry, report *source.Report) {
 			if what != "index" {
 				value = source.Quote(value)
 			}
-			report.Faultf(e.line, "duplicate %s %s: %v (line %d) and %v (line %d)", what, value, first, first.line, e, e.line)
+			e.notes.Faultf(e.line, "duplicate %s %s: %v (%s) and %v (%s)", what, value, first, first.notes.Where(first.line), e, e.notes.Where(e.line))
 		}
 	}
 	for _, e := range entries {
-		if e.Index != noIndex {
+		if e.Index != NoIndex {
 			claim(indexes, e, "index", strconv.Itoa(e.Index))
 		}
 		claim(ids, e, "id", e.ID)
@@ -40,19 +40,22 @@ func crossCheck(entries []*entry, report *source.Report) {
 			if owner := ids[fold(id)]; owner != nil && !owner.isItem {
 				e.characters[i] = owner.ID
 			} else {
-				report.Faultf(e.line, "%v is for %s, which is not a character of this catalog", e, source.Quote(id))
+				e.notes.Faultf(e.line, "%v is for %s, which is not a character of this catalog", e, source.Quote(id))
 			}
 		}
 		e.characters = sortedSet(e.characters)
 	}
 	if _, faults := report.Faults(); faults == 0 && !slices.ContainsFunc(entries, func(e *entry) bool { return !e.isItem }) {
-		report.Faultf(0, "the catalog has no characters")
+		report.File(0, "").Faultf(0, "the catalog has no characters: list them under characters, or in a table as rows without a slot")
 	}
 }
 
 // build makes a catalog of entries that have no faults.
 func build(entries []*entry) (*Catalog, error) {
-	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.Index, b.Index) })
+	// As an unsigned number, NoIndex comes after every index.
+	slices.SortFunc(entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(uint(a.Index), uint(b.Index)), cmp.Compare(a.ID, b.ID))
+	})
 	document, err := canonical(entries)
 	if err != nil {
 		return nil, err
@@ -65,15 +68,9 @@ func build(entries []*entry) (*Catalog, error) {
 		byIndex:   make(map[int]position, len(entries)),
 		byID:      make(map[string]position, len(entries)),
 		byAssetID: map[string]position{},
-		allowed:   map[permission]bool{},
 	}
 	for _, e := range entries {
 		c.add(e)
-	}
-	for _, item := range c.items {
-		for _, id := range item.Characters {
-			c.allowed[permission{item.Index, c.characters[c.byID[fold(id)].at].Index}] = true
-		}
 	}
 	return c, nil
 }
@@ -84,12 +81,14 @@ func (c *Catalog) add(e *entry) {
 		where = position{isItem: true, at: len(c.items)}
 		c.items = append(c.items, Item{
 			ID: e.ID, Index: e.Index, Name: e.Name, AssetID: e.AssetID, Class: e.Class,
-			Bundles: e.Bundles, Slot: e.slot, Characters: e.characters,
+			Bundles: e.Bundles, Slot: e.slot, Characters: e.characters, Tags: e.Tags, Enabled: e.Enabled,
 		})
 	} else {
 		c.characters = append(c.characters, e.Character)
 	}
-	c.byIndex[e.Index] = where
+	if e.Index != NoIndex {
+		c.byIndex[e.Index] = where
+	}
 	c.byID[fold(e.ID)] = where
 	if e.AssetID != "" {
 		c.byAssetID[fold(e.AssetID)] = where
@@ -100,7 +99,7 @@ func (c *Catalog) add(e *entry) {
 // Whatever is empty is left out, so a new field changes no version that does not use it.
 type canonicalEntry struct {
 	ID         string              `json:"id"`
-	Index      int                 `json:"index"`
+	Index      *int                `json:"index,omitzero"`
 	Name       string              `json:"name,omitempty"`
 	AssetID    string              `json:"asset_id,omitempty"`
 	Class      string              `json:"class,omitempty"`
@@ -108,10 +107,15 @@ type canonicalEntry struct {
 	Abilities  []Ability           `json:"abilities,omitempty"`
 	Slot       string              `json:"slot,omitempty"`
 	Characters []string            `json:"characters,omitempty"`
+	Tags       []string            `json:"tags,omitempty"`
+	Enabled    *bool               `json:"enabled,omitzero"`
 }
 
 func (e *entry) canonical() ([]byte, error) {
-	form := canonicalEntry{ID: e.ID, Index: e.Index, Name: e.Name, AssetID: e.AssetID, Class: e.Class, Bundles: e.Bundles}
+	form := canonicalEntry{
+		ID: e.ID, Index: givenIndex(e.Index), Name: e.Name, AssetID: e.AssetID, Class: e.Class, Bundles: e.Bundles,
+		Tags: e.Tags, Enabled: e.Enabled,
+	}
 	if e.isItem {
 		form.Slot, form.Characters = e.slot, e.characters
 	} else {
@@ -120,10 +124,10 @@ func (e *entry) canonical() ([]byte, error) {
 	encoded, err := json.Marshal(&form, json.Deterministic(true))
 	switch {
 	case err != nil:
-		return nil, refuse(invalidCatalog, "line %d: %v has text that is not Unicode", e.line, e)
+		return nil, refuse(invalidCatalog, "%s: %v has text that is not Unicode", e.notes.Where(e.line), e)
 	case len(encoded) > MaxEntryBytes:
-		return nil, refuse(tooLarge, "line %d: %v has %d bytes as JSON, more than the limit of %d KiB for one entry",
-			e.line, e, len(encoded), MaxEntryBytes>>10)
+		return nil, refuse(tooLarge, "%s: %v has %d bytes as JSON, more than the limit of %d KiB for one entry",
+			e.notes.Where(e.line), e, len(encoded), MaxEntryBytes>>10)
 	}
 	return encoded, nil
 }

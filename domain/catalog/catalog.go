@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -27,6 +28,9 @@ const (
 	MaxLoadoutBytes = 16 << 10
 )
 
+// NoIndex is the index of an entry that has none.
+const NoIndex = -1
+
 // characterSlot is where a loadout holds its character. No item has this slot.
 const characterSlot = "character"
 
@@ -42,7 +46,6 @@ type Catalog struct {
 	byIndex   map[int]position
 	byID      map[string]position
 	byAssetID map[string]position
-	allowed   map[permission]bool
 }
 
 // position is where an entry stands in the characters or in the items.
@@ -51,33 +54,36 @@ type position struct {
 	at     int
 }
 
-// permission lets one character use an item that lists its characters. Both are catalog indexes.
-type permission struct{ item, character int }
-
-// Item is something that a character equips, one to a slot.
-type Item struct {
-	ID      string              `json:"id"`
-	Index   int                 `json:"index"`
-	Name    string              `json:"name,omitempty"`
-	AssetID string              `json:"asset_id,omitempty"`
-	Class   string              `json:"class,omitempty"`
-	Bundles map[string][]string `json:"bundles"`
-	Slot    string              `json:"slot"`
-	// Characters has the ids of those who may equip it, sorted. Empty means everyone.
-	Characters []string `json:"characters"`
-}
-
 // Version names the content: the SHA-256 of the canonical document, in lower-case hex.
 func (c *Catalog) Version() string { return c.version }
 
 // MarshalJSON returns the canonical document, which [Parse] reads back to the same version.
 func (c *Catalog) MarshalJSON() ([]byte, error) { return slices.Clone(c.document), nil }
 
-// Characters returns the characters in index order.
+// Characters returns the characters in index order, and then those without an index in order of id.
 func (c *Catalog) Characters() []Character { return slices.Clone(c.characters) }
 
-// Items returns the items in index order.
+// Items returns the items in the same order as [Catalog.Characters].
 func (c *Catalog) Items() []Item { return slices.Clone(c.items) }
+
+// Character finds a character by its id, ignoring case, whether or not it is enabled.
+func (c *Catalog) Character(id string) (Character, bool) {
+	if where, found := c.byID[fold(id)]; found && !where.isItem {
+		return c.characters[where.at], true
+	}
+	return Character{}, false
+}
+
+// Available yields the enabled characters, in the order of [Catalog.Characters] but without copying them.
+func (c *Catalog) Available() iter.Seq[*Character] {
+	return func(yield func(*Character) bool) {
+		for i := range c.characters {
+			if c.characters[i].IsEnabled() && !yield(&c.characters[i]) {
+				return
+			}
+		}
+	}
+}
 
 // fold is the form in which ids, asset ids, slots and ability names are compared.
 func fold(name string) string {

@@ -9,14 +9,27 @@ import (
 
 // Character is something that a player picks.
 type Character struct {
-	ID      string `json:"id"`
-	Index   int    `json:"index"`
+	ID string `json:"id"`
+	// Index is [NoIndex] if the character has none. JSON then leaves it out.
+	Index   int    `json:"index,omitzero"`
 	Name    string `json:"name,omitempty"`
 	AssetID string `json:"asset_id,omitempty"`
 	Class   string `json:"class,omitempty"`
 	// Bundles has lists of assets by name, such as gameplay and ui. The names are in lower case.
 	Bundles   map[string][]string `json:"bundles"`
 	Abilities []Ability           `json:"abilities"`
+	Tags      []string            `json:"tags"`
+	// Enabled is nil unless the character is disabled. JSON always gives it.
+	Enabled *bool `json:"enabled,omitzero"`
+}
+
+// IsEnabled reports whether the character may be picked.
+func (c Character) IsEnabled() bool { return c.Enabled == nil || *c.Enabled }
+
+// HasTag reports whether the character has a tag, ignoring case.
+func (c Character) HasTag(tag string) bool {
+	tag = fold(tag)
+	return slices.ContainsFunc(c.Tags, func(own string) bool { return fold(own) == tag })
 }
 
 // Ability is one that a character starts with.

@@ -8,9 +8,6 @@ import (
 	"github.com/muster/muster/domain/catalog/internal/source"
 )
 
-// noIndex stands for an index that is missing or faulty.
-const noIndex = -1
-
 // entry is a character or an item as a file has it, faults included.
 type entry struct {
 	Character
@@ -18,7 +15,10 @@ type entry struct {
 	characters []string
 	isItem     bool
 
-	line int
+	displayName string
+
+	notes source.Notes // of its file
+	line  int
 	// number counts from 1 in the entry's list. It is set where entries share a line.
 	number int
 }
@@ -43,83 +43,64 @@ func (e *entry) String() string {
 }
 
 // reader takes entries from a file's values. It reports what is wrong with them and carries on.
-type reader struct{ *source.Report }
-
-// document reads a map of characters and items, or one list of both, as a table is.
-func (r reader) document(root source.Node) ([]*entry, error) {
-	lists := r.lists(root)
-	count := 0
-	for _, list := range lists {
-		count += len(list.Children)
-	}
-	if count > MaxEntries {
-		return nil, refuse(tooLarge, "the catalog has %d entries, more than the limit of %d entries", count, MaxEntries)
-	}
-	entries := make([]*entry, 0, count)
-	for _, list := range lists {
-		nodes := list.Children
-		shareLines := len(nodes) > 1 && nodes[0].Line == nodes[1].Line
-		for i, node := range nodes {
-			e := &entry{line: node.Line, isItem: list.Key == source.Items}
-			if shareLines {
-				e.number = i + 1
-			}
-			switch node.Kind {
-			case source.Null:
-			case source.Map:
-				r.entry(e, node, list.Key)
-				entries = append(entries, e)
-			default:
-				r.Faultf(node.Line, "an entry must be a map with an id and an index, not %v", node.Kind)
-			}
-		}
-	}
-	return entries, nil
+type reader struct {
+	source.Notes
+	file    File
+	columns *source.Columns
 }
 
-// lists returns the lists of entries, keyed characters, items or, for a list of both, "".
-func (r reader) lists(root source.Node) []source.Node {
-	if root.Kind == source.List {
-		return []source.Node{root}
+// list appends the entries of a list, whose key says what kind they are.
+func (r reader) list(entries []*entry, list source.Node) []*entry {
+	nodes, kind := list.Children, list.Key
+	if kind == "" && r.file.Items {
+		kind = source.Items
 	}
-	if root.Kind != source.Map {
-		r.Faultf(root.Line, "a catalog must be a map with a list of characters, or a table with the columns id and index, not %v", root.Kind)
-		return nil
-	}
-	var lists []source.Node
-	for field, node := range r.members(root) {
-		switch {
-		case field != source.Characters && field != source.Items:
-			r.unknown(node)
-		case node.Kind == source.List:
-			node.Key = field
-			lists = append(lists, node)
+	shareLines := len(nodes) > 1 && nodes[0].Line == nodes[1].Line
+	for i, node := range nodes {
+		e := &entry{Character: Character{Index: NoIndex}, notes: r.Notes, line: node.Line, isItem: kind == source.Items}
+		if shareLines {
+			e.number = i + 1
+		}
+		switch node.Kind {
+		case source.Null:
+		case source.Map:
+			r.entry(e, node, kind)
+			entries = append(entries, e)
 		default:
-			r.Faultf(node.Line, "%s must be a list, not %v", field, node.Kind)
+			r.Faultf(node.Line, "an entry must be a map, such as {id: warden}, not %v", node.Kind)
 		}
 	}
-	return lists
+	return entries
 }
 
-func (r reader) entry(e *entry, node source.Node, list string) {
-	var index source.Node
+func (r reader) entry(e *entry, node source.Node, kind string) {
+	var index, enabled source.Node
 	for field, value := range r.members(node) {
-		if field == source.Index {
+		switch field {
+		case source.Index:
 			index = value
-		} else {
+		case source.Enabled:
+			enabled = value
+		default:
 			r.field(e, field, value)
 		}
 	}
-	if list == "" {
+	if kind == "" {
 		e.isItem = e.slot != "" && fold(e.slot) != characterSlot
 	}
+	if e.isItem && e.slot == "" {
+		e.slot = r.text(source.Node{Text: r.file.Slot}, "--slot")
+	}
+	e.Name = cmp.Or(e.Name, e.displayName)
 	if e.ID == "" {
 		r.Faultf(e.line, "%v has no id", e)
 	}
 	var err error
 	if e.Index, err = readIndex(index); err != nil {
-		e.Index = noIndex
-		r.Faultf(cmp.Or(index.Line, e.line), "%v %v", e, err)
+		r.Faultf(index.Line, "%v %v", e, err)
+	}
+	if e.Enabled, err = readEnabled(enabled); err != nil {
+		r.Faultf(enabled.Line, "%v %v", e, err)
 	}
 	r.checkKind(e)
 }
@@ -129,8 +110,11 @@ func (r reader) field(e *entry, field string, value source.Node) {
 	case source.ID:
 		e.ID = r.text(value, field)
 	case source.Name:
-		value.Text = strings.Join(strings.FieldsFunc(value.Text, func(c rune) bool { return c == '\n' || c == '\r' || c == '\t' }), " ")
-		e.Name = r.text(value, field)
+		e.Name = r.name(value)
+	case source.DisplayName:
+		e.displayName = r.name(value)
+	case source.Tags:
+		e.Tags = sortedSet(r.texts(value, field))
 	case source.AssetID:
 		e.AssetID = r.text(value, field)
 	case source.Class:
@@ -144,11 +128,7 @@ func (r reader) field(e *entry, field string, value source.Node) {
 	case source.Bundles:
 		r.bundles(e, value)
 	default:
-		if name, ok := strings.CutPrefix(field, source.BundlePrefix); ok {
-			r.bundle(e, name, value)
-		} else {
-			r.unknown(value)
-		}
+		r.bundle(e, strings.TrimPrefix(field, source.BundlePrefix), value)
 	}
 }
 
@@ -157,7 +137,7 @@ func (r reader) checkKind(e *entry) {
 	inCharacterSlot := fold(e.slot) == characterSlot
 	switch {
 	case e.isItem && e.slot == "":
-		r.Faultf(e.line, "%v has no slot", e)
+		r.Faultf(e.line, "%v has no slot: give it one, or name the slot of all such items with --slot NAME", e)
 	case e.isItem && inCharacterSlot:
 		r.Faultf(e.line, "%v has the slot %q, which is kept for characters", e, characterSlot)
 	case e.isItem && len(e.Abilities) > 0:

@@ -8,6 +8,7 @@ const (
 	invalidLoadout       = "invalid_loadout"
 	itemNotAllowed       = "item_not_allowed"
 	noCharacterInLoadout = "no_character_in_loadout"
+	notAvailable         = "not_available"
 	tooLarge             = "too_large"
 	unknownAbility       = "unknown_ability"
 	unknownCharacter     = "unknown_character"

@@ -10,17 +10,14 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/muster/muster/internal/strictjson"
 )
 
 // loadout is a parsed equipped_json.
 type loadout struct {
-	character int
-	items     []equipped
-}
-
-type equipped struct {
-	slot  string // Folded. It is the sender's text, so it never enters a message.
-	index int
+	character reference
+	items     []reference
 }
 
 func hasLoadout(raw []byte) bool {
@@ -38,7 +35,7 @@ func parseLoadout(raw []byte) (loadout, error) {
 	}
 	for i, entry := range entries {
 		if entry.slot == characterSlot {
-			return loadout{character: entry.index, items: append(entries[:i], entries[i+1:]...)}, nil
+			return loadout{character: entry, items: append(entries[:i], entries[i+1:]...)}, nil
 		}
 	}
 	return loadout{}, refuse(noCharacterInLoadout, "the loadout (%d bytes) has no entry for the slot %q", len(payload), characterSlot)
@@ -57,7 +54,7 @@ func unwrap(raw []byte) []byte {
 
 // readEquipped returns errors that complete the sentence "the loadout ...". The JSON library's own
 // messages quote their input, so none is passed on.
-func readEquipped(payload []byte) ([]equipped, error) {
+func readEquipped(payload []byte) ([]reference, error) {
 	if err := checkSyntax(payload); err != nil {
 		return nil, err
 	}
@@ -70,7 +67,7 @@ func readEquipped(payload []byte) ([]equipped, error) {
 	if json.Unmarshal(payload, &document) != nil {
 		return nil, errors.New(`has an "equipped" that is not a list`)
 	}
-	entries := make([]equipped, len(document.Equipped))
+	entries := make([]reference, len(document.Equipped))
 	first := map[string]int{}
 	for i, raw := range document.Equipped {
 		entry, err := readEquippedEntry(raw)
@@ -80,6 +77,7 @@ func readEquipped(payload []byte) ([]equipped, error) {
 		if earlier, twice := first[entry.slot]; twice {
 			return nil, fmt.Errorf("has one slot twice, in entries %d and %d", earlier+1, i+1)
 		}
+		entry.number = i + 1
 		entries[i], first[entry.slot] = entry, i
 	}
 	return entries, nil
@@ -117,26 +115,34 @@ func syntaxFault(err error) error {
 	}
 }
 
-func readEquippedEntry(raw jsontext.Value) (equipped, error) {
+func readEquippedEntry(raw jsontext.Value) (reference, error) {
 	var entry struct {
 		Slot  string         `json:"slot"`
 		Index jsontext.Value `json:"catalog_index"`
+		ID    jsontext.Value `json:"id"`
 	}
 	switch {
 	case raw.Kind() != '{':
-		return equipped{}, errors.New("it is not an object")
+		return reference{}, errors.New("it is not an object")
 	case json.Unmarshal(raw, &entry) != nil:
-		return equipped{}, errors.New("its slot is not a string")
+		return reference{}, errors.New("its slot is not a string")
 	case entry.Slot == "":
-		return equipped{}, errors.New("it has no slot")
+		return reference{}, errors.New("it has no slot")
 	case len(entry.Index) == 0 || entry.Index.Kind() == 'n':
-		return equipped{}, errors.New("it has no catalog_index")
+		id, isText := strictjson.Text(entry.ID)
+		if entry.ID.Kind() == '0' {
+			id, isText = string(entry.ID), true
+		}
+		if !isText || id == "" {
+			return reference{}, errors.New("it has no catalog_index and no id")
+		}
+		return reference{slot: fold(entry.Slot), id: id}, nil
 	}
 	index, ok := wholeNumber(string(entry.Index))
 	if !ok {
-		return equipped{}, errors.New("its catalog_index is not a whole number")
+		return reference{}, errors.New("its catalog_index is not a whole number")
 	}
-	return equipped{slot: fold(entry.Slot), index: index}, nil
+	return reference{slot: fold(entry.Slot), index: &index}, nil
 }
 
 // wholeNumber also takes 1.0, which is how engines that have only doubles write 1.

@@ -3,8 +3,7 @@ package catalog
 import (
 	"bytes"
 	"errors"
-	"path"
-	"regexp"
+	"fmt"
 	"strings"
 
 	"github.com/muster/muster/domain/catalog/internal/source"
@@ -17,101 +16,106 @@ var limits = source.Limits{Bytes: MaxBytes, Values: MaxValues, Depth: MaxDepth, 
 // warnings about what it ignored, and come with a refusal too: invalid_catalog, which lists every
 // fault, or too_large.
 func Parse(data []byte) (*Catalog, []string, error) {
-	if err := checkSize(data); err != nil {
-		return nil, nil, err
-	}
-	return load(data, readJSON)
+	return ParseFiles([]File{{Name: ".json", Data: data, isUTF8: true}})
 }
 
 // ParseFile is [Parse] for a file as a designer keeps it: YAML, JSON or CSV, in any common encoding.
 // The extension of name chooses the format; failing that, the content does.
 func ParseFile(name string, data []byte) (*Catalog, []string, error) {
-	if err := checkSize(data); err != nil {
-		return nil, nil, err
-	}
-	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
-		return nil, nil, refuse(invalidCatalog, "this is a workbook or an archive, not text: save it as CSV or unpack it")
-	}
-	text, err := textfile.Decode(data)
+	return ParseFiles([]File{{Name: name, Data: data}})
+}
+
+// File is one of the files that make a catalog.
+type File struct {
+	Name string
+	Data []byte
+	// Items says that the file's entries are items, whether or not they have a slot.
+	Items bool
+	// Slot is the slot of the file's items that have none.
+	Slot string
+
+	isUTF8 bool // Data needs no decoding.
+}
+
+// ParseFiles is [ParseFile] for a catalog that is kept in several files, or under its own column names.
+// Each of columns is FIELD=COLUMN, such as id=HeroKey, and holds in the files that have that column or key.
+// FIELD= reads the field from no column.
+func ParseFiles(files []File, columns ...string) (*Catalog, []string, error) {
+	named, err := source.ParseColumns(columns)
 	if err != nil {
 		return nil, nil, refuse(invalidCatalog, "%v", err)
 	}
-	return load(text, formatOf(name, text))
-}
-
-func checkSize(data []byte) error {
-	if len(data) > MaxBytes {
-		return refuse(tooLarge, "the catalog is larger than the limit of %d MiB", MaxBytes>>20)
+	size := 0
+	for _, file := range files {
+		size += len(file.Data)
 	}
-	return nil
-}
-
-type format func([]byte, source.Limits, *source.Report) (source.Node, error)
-
-// yamlStart matches a line that a YAML catalog has near its top, and a table has not.
-var yamlStart = regexp.MustCompile(`(?im)^ *(?:["']?(?:characters|items)["']? *: *(?:$|[\[&#])|- +\{?\w+: )`)
-
-func formatOf(name string, text []byte) format {
-	const sample = 64 << 10
-	switch strings.ToLower(path.Ext(name)) {
-	case ".json":
-		return readJSON
-	case ".csv", ".tsv", ".tab":
-		return source.Table
-	case ".yaml", ".yml":
-		return readYAML
-	}
-	head := bytes.TrimSpace(text[:min(len(text), sample)])
-	if !yamlStart.Match(head) && !bytes.HasPrefix(head, []byte("{")) && !bytes.HasPrefix(head, []byte("[")) && source.IsTable(head) {
-		return source.Table
-	}
-	return readYAML
-}
-
-func readJSON(text []byte, limits source.Limits, _ *source.Report) (source.Node, error) {
-	return source.JSON(text, limits)
-}
-
-// readYAML tries JSON first, because the YAML parser refuses some of it, such as \ud83d\ude00.
-func readYAML(text []byte, limits source.Limits, _ *source.Report) (source.Node, error) {
-	root, err := source.JSON(text, limits)
-	if err == nil || errors.As(err, new(source.LimitError)) {
-		return root, err
-	}
-	return source.YAML(text, limits)
-}
-
-func load(text []byte, read format) (*Catalog, []string, error) {
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, nil, refuse(invalidCatalog, "the catalog is empty")
+	if size > MaxBytes {
+		return nil, nil, refuse(tooLarge, "the catalog is larger than the limit of %d MiB", MaxBytes>>20)
 	}
 	var report source.Report
-	root, err := read(text, limits, &report)
-	switch {
-	case errors.As(err, new(source.LimitError)):
-		return nil, nil, refuse(tooLarge, "%v", err)
-	case err != nil:
+	var entries []*entry
+	for i, file := range files {
+		r := reader{Notes: report.File(i, ""), file: file, columns: named}
+		if len(files) > 1 {
+			r.Notes = report.File(i, file.Name)
+		}
+		if entries, err = r.read(entries); err != nil {
+			return nil, nil, r.refusal(err)
+		}
+	}
+	if err := named.Check(); err != nil {
 		return nil, nil, refuse(invalidCatalog, "%v", err)
 	}
-	entries, err := reader{&report}.document(root)
-	if err != nil {
-		return nil, nil, err
-	}
 	crossCheck(entries, &report)
-	if err := refusal(&report); err != nil {
-		return nil, report.Warnings(), err
+	switch faults, total := report.Faults(); {
+	case total == 1:
+		return nil, report.Warnings(), refuse(invalidCatalog, "%s", faults[0])
+	case total > 1:
+		return nil, report.Warnings(), refuse(invalidCatalog, "the catalog has %d faults:\n%s", total, strings.Join(faults, "\n"))
 	}
 	catalog, err := build(entries)
 	return catalog, report.Warnings(), err
 }
 
-func refusal(report *source.Report) error {
-	switch faults, total := report.Faults(); total {
-	case 0:
-		return nil
-	case 1:
-		return refuse(invalidCatalog, "%s", faults[0])
-	default:
-		return refuse(invalidCatalog, "the catalog has %d faults:\n%s", total, strings.Join(faults, "\n"))
+// read adds the file's entries to those of the files before it. An error ends the reading of the catalog.
+func (r reader) read(entries []*entry) ([]*entry, error) {
+	text, err := r.file.text()
+	if err != nil {
+		return nil, err
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, errors.New("the catalog is empty")
+	}
+	lists, err := source.Read(r.file.Name, text, limits, r.columns, r.Notes)
+	if err != nil {
+		return nil, err
+	}
+	count := len(entries)
+	for _, list := range lists {
+		count += len(list.Children)
+	}
+	if count > MaxEntries {
+		return nil, source.LimitError(fmt.Sprintf("the catalog has %d entries, more than the limit of %d entries", count, MaxEntries))
+	}
+	for _, list := range lists {
+		entries = r.list(entries, list)
+	}
+	return entries, nil
+}
+
+func (f File) text() ([]byte, error) {
+	switch {
+	case f.isUTF8:
+		return f.Data, nil
+	case bytes.HasPrefix(f.Data, []byte("PK\x03\x04")):
+		return nil, errors.New("this is a workbook or an archive, not text: save it as CSV or unpack it")
+	}
+	return textfile.Decode(f.Data)
+}
+
+func (r reader) refusal(err error) error {
+	if errors.As(err, new(source.LimitError)) {
+		return refuse(tooLarge, "%s%v", r.Prefix(), err)
+	}
+	return refuse(invalidCatalog, "%s%v", r.Prefix(), err)
 }

@@ -1,9 +1,12 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/muster/muster/domain/catalog/internal/source"
+	"github.com/muster/muster/internal/jsonout"
 )
 
 // Query names a character in one of four ways, and the items for it.
@@ -16,41 +19,104 @@ type Query struct {
 	Loadout []byte
 	// Items has item ids. They are added to a loadout's own.
 	Items []string
+	// Lenient drops the items that are gone or disabled, instead of refusing the query.
+	Lenient bool
 }
 
 // Selection is a character with items that it may equip together.
 type Selection struct {
 	Character Character `json:"character"`
 	Items     []Item    `json:"items"` // In the order given, a loadout's first.
+	// Dropped has the ids of the items that a lenient query lost. One that is gone, and that a loadout
+	// named by index, is given as that index's digits.
+	Dropped []string `json:"dropped,omitzero"`
 }
 
-// Resolve looks a query up, in a time that does not depend on the catalog's size. It refuses, in
-// this order: invalid_command (several ways to name the character), too_large, invalid_loadout,
-// no_character_in_loadout, unknown_character, unknown_item and item_not_allowed.
+// EquippedJSON returns the selection as a loadout that names its entries by id.
+func (s Selection) EquippedJSON() []byte {
+	type worn struct {
+		Slot string `json:"slot"`
+		ID   string `json:"id"`
+	}
+	entries := []worn{{characterSlot, s.Character.ID}}
+	for _, item := range s.Items {
+		entries = append(entries, worn{item.Slot, item.ID})
+	}
+	return jsonout.Value(nil, map[string][]worn{"equipped": entries})
+}
+
+// reference is how a query names one entry: by its index, by its asset id, or else by its id.
+type reference struct {
+	index       *int
+	assetID, id string
+	// slot is where a loadout has the entry, folded, and "" outside a loadout. A loadout's slots and ids are
+	// the sender's text, so they never enter a message.
+	slot   string
+	number int // its position in the loadout, from 1
+}
+
+func (r reference) String() string {
+	switch {
+	case r.index != nil:
+		return fmt.Sprintf("index %d", *r.index)
+	case r.slot != "":
+		return fmt.Sprintf("the id in entry %d of the loadout", r.number)
+	case r.assetID != "":
+		return "asset id " + source.Quote(r.assetID)
+	}
+	return "id " + source.Quote(r.id)
+}
+
+func (c *Catalog) find(r reference) (where position, found bool) {
+	switch {
+	case r.index != nil:
+		where, found = c.byIndex[*r.index]
+	case r.assetID != "":
+		where, found = c.byAssetID[fold(r.assetID)]
+	default:
+		where, found = c.byID[fold(r.id)]
+	}
+	return where, found
+}
+
+// Resolve looks a query up, in a time that does not depend on the catalog's size. It refuses, in this order:
+// invalid_command (several ways to name the character), too_large, invalid_loadout, no_character_in_loadout,
+// unknown_character, not_available (the character), unknown_item or not_available (an item), and item_not_allowed.
 func (c *Catalog) Resolve(q Query) (Selection, error) {
 	if q.ways() > 1 {
 		return Selection{}, refuse(invalidCommand, "give only one of character, catalog_index, asset_id and equipped_json")
 	}
-	var worn []equipped
+	wanted := loadout{character: reference{index: q.Index, assetID: q.AssetID, id: q.Character}}
+	var err error
 	if hasLoadout(q.Loadout) {
-		saved, err := parseLoadout(q.Loadout)
-		if err != nil {
+		if wanted, err = parseLoadout(q.Loadout); err != nil {
 			return Selection{}, err
 		}
-		q.Index, worn = &saved.character, saved.items
 	}
-	character, err := c.character(q)
-	if err != nil {
+	for _, id := range q.Items {
+		wanted.items = append(wanted.items, reference{id: id})
+	}
+	selection := Selection{Items: []Item{}}
+	if selection.Character, err = c.character(wanted.character); err != nil {
 		return Selection{}, err
 	}
-	items, err := c.findItems(worn, q.Items)
-	if err != nil {
+	var slots []string // where the query has each item
+	for _, r := range wanted.items {
+		switch item, err := c.item(r); {
+		case err == nil:
+			selection.Items, slots = append(selection.Items, item), append(slots, r.slot)
+		case !q.Lenient:
+			return Selection{}, err
+		case r.index != nil:
+			selection.Dropped = append(selection.Dropped, cmp.Or(item.ID, strconv.Itoa(*r.index)))
+		default:
+			selection.Dropped = append(selection.Dropped, cmp.Or(item.ID, r.id))
+		}
+	}
+	if err := checkFit(selection, slots); err != nil {
 		return Selection{}, err
 	}
-	if err := c.checkFit(character, items, worn); err != nil {
-		return Selection{}, err
-	}
-	return Selection{Character: character, Items: items}, nil
+	return selection, nil
 }
 
 func (q Query) ways() int {
@@ -63,81 +129,57 @@ func (q Query) ways() int {
 	return count
 }
 
-func (c *Catalog) character(q Query) (Character, error) {
-	var (
-		where position
-		found bool
-	)
-	switch {
-	case q.Index != nil:
-		where, found = c.byIndex[*q.Index]
-	case q.AssetID != "":
-		where, found = c.byAssetID[fold(q.AssetID)]
-	default:
-		where, found = c.byID[fold(q.Character)]
-	}
-	switch {
+func (c *Catalog) character(r reference) (Character, error) {
+	switch where, found := c.find(r); {
 	case !found:
-		return Character{}, refuse(unknownCharacter, "the catalog has no character with %s", q.key())
+		return Character{}, refuse(unknownCharacter, "the catalog has no character with %v", r)
 	case where.isItem:
-		return Character{}, refuse(unknownCharacter, "%s is %s, not a character", q.key(), c.items[where.at].label())
-	}
-	return c.characters[where.at], nil
-}
-
-func (q Query) key() string {
-	switch {
-	case q.Index != nil:
-		return fmt.Sprintf("index %d", *q.Index)
-	case q.AssetID != "":
-		return "asset id " + source.Quote(q.AssetID)
+		return Character{}, refuse(unknownCharacter, "%v is %s, not a character", r, c.items[where.at].label())
+	case !c.characters[where.at].IsEnabled():
+		return Character{}, refuse(notAvailable, "%s is disabled", c.characters[where.at].label())
 	default:
-		return "id " + source.Quote(q.Character)
+		return c.characters[where.at], nil
 	}
 }
 
-func (c *Catalog) findItems(worn []equipped, ids []string) ([]Item, error) {
-	items := []Item{}
-	for _, entry := range worn {
-		where, found := c.byIndex[entry.index]
-		if !found || !where.isItem {
-			return nil, refuse(unknownItem, "the catalog has no item with index %d", entry.index)
-		}
-		items = append(items, c.items[where.at])
+// item returns a disabled item along with its refusal.
+func (c *Catalog) item(r reference) (Item, error) {
+	switch where, found := c.find(r); {
+	case !found || !where.isItem:
+		return Item{}, refuse(unknownItem, "the catalog has no item with %v", r)
+	case !c.items[where.at].IsEnabled():
+		return c.items[where.at], refuse(notAvailable, "%s is disabled", c.items[where.at].label())
+	default:
+		return c.items[where.at], nil
 	}
-	for _, id := range ids {
-		where, found := c.byID[fold(id)]
-		if !found || !where.isItem {
-			return nil, refuse(unknownItem, "the catalog has no item with id %s", source.Quote(id))
-		}
-		items = append(items, c.items[where.at])
-	}
-	return items, nil
 }
 
-// checkFit checks items against the character and each other. The first of them are those of worn.
-func (c *Catalog) checkFit(character Character, items []Item, worn []equipped) error {
+// checkFit checks the items against the character, the slots that the query gave them, and each other.
+func checkFit(s Selection, slots []string) error {
 	filled := map[string]int{}
-	for i, item := range items {
+	for i, item := range s.Items {
 		slot := fold(item.Slot)
 		other, taken := filled[slot]
 		switch {
-		case i < len(worn) && worn[i].slot != slot:
+		case slots[i] != "" && slots[i] != slot:
 			return refuse(itemNotAllowed, "%s is for the slot %s, but the loadout has it in another", item.label(), source.Quote(item.Slot))
-		case len(item.Characters) > 0 && !c.allowed[permission{item.Index, character.Index}]:
-			return refuse(itemNotAllowed, "%s is not for %s", item.label(), character.label())
+		case !item.fits(s.Character):
+			return refuse(itemNotAllowed, "%s is not for %s", item.label(), s.Character.label())
 		case taken:
-			return refuse(itemNotAllowed, "%s and %s are both for the slot %s", items[other].label(), item.label(), source.Quote(item.Slot))
+			return refuse(itemNotAllowed, "%s and %s are both for the slot %s", s.Items[other].label(), item.label(), source.Quote(item.Slot))
 		}
 		filled[slot] = i
 	}
 	return nil
 }
 
-func (c Character) label() string {
-	return fmt.Sprintf("character %s (index %d)", source.Quote(c.ID), c.Index)
-}
+func (c Character) label() string { return label("character", c.ID, c.Index) }
 
-func (i Item) label() string {
-	return fmt.Sprintf("item %s (index %d)", source.Quote(i.ID), i.Index)
+func (i Item) label() string { return label("item", i.ID, i.Index) }
+
+func label(kind, id string, index int) string {
+	if index == NoIndex {
+		return kind + " " + source.Quote(id)
+	}
+	return fmt.Sprintf("%s %s (index %d)", kind, source.Quote(id), index)
 }

@@ -1,12 +1,7 @@
 package catalog
 
 import (
-	"errors"
-	"fmt"
 	"iter"
-	"math"
-	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,6 +45,12 @@ func (r reader) text(node source.Node, what string) string {
 		r.Faultf(node.Line, "%s %s has a line break or a control character", what, source.Quote(text))
 	}
 	return strings.Clone(norm.NFC.String(text))
+}
+
+// name is [reader.text] for text that is displayed, whose line breaks and tabs become spaces.
+func (r reader) name(node source.Node) string {
+	node.Text = strings.Join(strings.FieldsFunc(node.Text, func(c rune) bool { return c == '\n' || c == '\r' || c == '\t' }), " ")
+	return r.text(node, source.Name)
 }
 
 // texts reads a list of scalars, without its empty ones.
@@ -128,53 +129,4 @@ func (r reader) ability(node source.Node) Ability {
 		}
 	}
 	return ability
-}
-
-var (
-	// typedIndex is a whole number as a spreadsheet formats it: 7, 7.0, 7,00 or 12 000.
-	typedIndex = regexp.MustCompile(`^\+?(\d+|\d{1,3}(?:[ '’\x{a0}\x{202f}]\d{3})+|\d{1,3}(?:,\d{3}){2,}|\d{1,3}(?:\.\d{3}){2,})(?:[.,]0+)?$`)
-	// ambiguousIndex has a mark that separates thousands in some countries and decimals in others.
-	ambiguousIndex = regexp.MustCompile(`^\+?[1-9]\d{0,2}[.,]\d{3}$`)
-)
-
-// readIndex returns errors that complete a sentence about the entry.
-func readIndex(node source.Node) (int, error) {
-	text := source.Trim(node.Text)
-	index, err := strconv.Atoi(text)
-	ok := err == nil
-	switch {
-	case ok:
-	case node.Kind == source.List || node.Kind == source.Map:
-		return 0, fmt.Errorf("has an index that is %v, not a whole number", node.Kind)
-	case text == "":
-		return 0, errors.New("has no index")
-	case node.Kind == source.Number:
-		index, ok = writtenNumber(text)
-	case ambiguousIndex.MatchString(text):
-		return 0, fmt.Errorf("has the index %s, which may have thousands or decimals: write it with digits only", source.Quote(text))
-	default:
-		index, ok = typedNumber(text)
-	}
-	if !ok || index < 0 || index > math.MaxInt32 {
-		return 0, fmt.Errorf("has the index %s, which is not a whole number from 0 to %d", source.Quote(text), math.MaxInt32)
-	}
-	return index, nil
-}
-
-// writtenNumber reads a number of JSON or YAML, such as 1.0, 1e3 or 0x10.
-func writtenNumber(text string) (int, bool) {
-	if number, ok := wholeNumber(strings.ReplaceAll(text, "_", "")); ok {
-		return number, true
-	}
-	number, err := strconv.ParseInt(text, 0, 32)
-	return int(number), err == nil
-}
-
-func typedNumber(text string) (int, bool) {
-	match := typedIndex.FindStringSubmatch(text)
-	if match == nil {
-		return 0, false
-	}
-	digits := strings.FieldsFunc(match[1], func(r rune) bool { return !unicode.IsDigit(r) })
-	return wholeNumber(strings.Join(digits, ""))
 }

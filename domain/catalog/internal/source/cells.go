@@ -11,14 +11,11 @@ import (
 // cellReader turns the text of cells into the values that a document would hold.
 type cellReader struct {
 	limits Limits
-	unreal bool // The table is Unreal's, where None is an empty value.
-	values int  // So far, in the whole table.
+	values int // So far, in the whole table.
 	line   int
 }
 
 var (
-	// unrealText is a localised string; its last argument is the text.
-	unrealText = regexp.MustCompile(`^(?:NSLOCTEXT|INVTEXT)\((?:"(?:[^"\\]|\\.)*",\s*)*("(?:[^"\\]|\\.)*")\)$`)
 	// unrealMember is the start of a struct's member.
 	unrealMember = regexp.MustCompile(`^\s*(\w+)\s*=`)
 
@@ -27,9 +24,9 @@ var (
 
 func (c *cellReader) read(field, cell string, line int) (Node, error) {
 	c.line = line
-	isList := field == Characters || field == Abilities || strings.HasPrefix(field, Bundles)
+	isList := field == Characters || field == Tags || field == Abilities || strings.HasPrefix(field, Bundles)
 	switch {
-	case !isList || (c.unreal && cell == "None"):
+	case !isList:
 		return c.text(cell), nil
 	case cell[0] == '[' || cell[0] == '{':
 		return c.json(cell)
@@ -50,14 +47,6 @@ func (c *cellReader) node(kind Kind) Node {
 }
 
 func (c *cellReader) text(text string) Node {
-	if c.unreal {
-		if text == "None" {
-			return c.node(Null)
-		}
-		if match := unrealText.FindStringSubmatch(text); match != nil {
-			text, _, _ = unquote(match[1])
-		}
-	}
 	node := c.node(Text)
 	node.Text = text
 	return node

@@ -21,6 +21,10 @@ const (
 	Abilities  = "abilities"
 	Montage    = "montage"
 	Slot       = "slot"
+	Tags       = "tags"
+	Enabled    = "enabled"
+	// DisplayName is the name of an entry that has no [Name].
+	DisplayName = "display_name"
 
 	// BundlePrefix begins a key that holds one bundle, as a table's column does.
 	BundlePrefix = "bundles."
@@ -34,6 +38,7 @@ var spellings = map[string]string{
 	"characters": Characters, "items": Items,
 	"id": ID, "index": Index, "catalogindex": Index, "name": Name, "assetid": AssetID, "class": Class,
 	"bundles": Bundles, "abilities": Abilities, "montage": Montage, "slot": Slot,
+	"displayname": DisplayName, DisplayName: DisplayName, "tags": Tags, "enabled": Enabled, "benabled": Enabled, "isenabled": Enabled, "bisenabled": Enabled,
 
 	"gameplay": BundlePrefix + "gameplay", "gameplaybundle": BundlePrefix + "gameplay", "bundlegameplay": BundlePrefix + "gameplay",
 	"ui": BundlePrefix + "ui", "uibundle": BundlePrefix + "ui", "bundleui": BundlePrefix + "ui",
@@ -49,7 +54,7 @@ func Field(key string) string {
 	if len(key) > maxKeyBytes {
 		return ""
 	}
-	if field, ok := spellings[strings.Join(words(key), "")]; ok {
+	if field, ok := spellings[squeeze(key)]; ok {
 		return field
 	}
 	if match := bundleKey.FindStringSubmatch(key); match != nil {
@@ -63,6 +68,9 @@ func Field(key string) string {
 func BundleName(name string) string {
 	return norm.NFC.String(strings.Join(words(name), "_"))
 }
+
+// squeeze returns text without case, spaces and punctuation.
+func squeeze(text string) string { return strings.Join(words(text), "") }
 
 func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {

@@ -1,8 +1,8 @@
 package source
 
 import (
-	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,30 +14,21 @@ const (
 	maxTitleLines = 100
 	// maxHeaderBytes bounds each try at reading a line as the header.
 	maxHeaderBytes = 32 << 10
-	// unrealRowName heads the first column of a data table that Unreal exports.
-	unrealRowName = "---"
 )
 
 // header is a row that may name a table's columns.
 type header struct {
-	line   int
-	titles []string
-	fields []string   // The Field of each title.
-	body   rowScanner // What follows.
+	binding
+	line int
+	body rowScanner // What follows.
 }
 
-// IsTable says whether text has a header with an id or an index column among others.
-func IsTable(text []byte) bool {
-	h := findHeader(string(text))
-	return h.score() > 0 && len(h.titles) > 1
-}
-
-// findHeader returns the first row that names both required columns, under any separator, or else
-// the row that comes closest.
-func findHeader(text string) header {
+// findHeader returns the row, under any separator, that is most like a header. One with both an id and an index
+// ends the search.
+func findHeader(text string, columns *Columns) header {
 	var best header
 	candidates := separators
-	for line, tried := 1, 0; text != "" && tried <= maxTitleLines; line++ {
+	for line, tried := 1, 0; text != "" && tried <= maxTitleLines && !(best.has(ID) && best.has(Index)); line++ {
 		first, rest, _ := strings.Cut(text, "\n")
 		if named, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `" `)), "sep="); ok && named != "" {
 			candidates = named[:1] + separators
@@ -45,20 +36,17 @@ func findHeader(text string) header {
 		if strings.Trim(first, separators+`" `) != "" {
 			tried++
 			for _, separator := range []byte(candidates) {
-				if h := readHeader(text, line, separator); h.score() > best.score() {
+				if h := readHeader(text, line, separator, columns); slices.Compare(h.likeness(), best.likeness()) > 0 {
 					best = h
 				}
 			}
-		}
-		if best.score() == bothColumns {
-			break
 		}
 		text = rest
 	}
 	return best
 }
 
-func readHeader(text string, line int, separator byte) header {
+func readHeader(text string, line int, separator byte, columns *Columns) header {
 	sample := text[:min(len(text), maxHeaderBytes)]
 	h := header{line: line, body: rowScanner{rest: sample, separator: separator, line: line}}
 	titles, err := h.body.next()
@@ -66,63 +54,50 @@ func readHeader(text string, line int, separator byte) header {
 		return header{}
 	}
 	h.body.rest = text[len(sample)-len(h.body.rest):]
-	h.titles = slices.Clone(titles)
-	for _, title := range titles {
-		h.fields = append(h.fields, Field(title))
-	}
-	if h.fromUnreal() && !h.has(ID) && h.has(Index) {
-		h.fields[0] = ID
-	}
+	h.binding = columns.bind(slices.Clone(titles), false)
 	return h
 }
 
-func (h *header) fromUnreal() bool { return h.titles[0] == unrealRowName }
-
-func (h *header) has(field string) bool { return slices.Contains(h.fields, field) }
-
-const bothColumns = 2
-
-// score counts the required columns that the row names.
-func (h *header) score() int {
-	switch id, index := h.has(ID), h.has(Index); {
-	case id && index:
-		return bothColumns
-	case id || index:
-		return 1
-	default:
-		return 0
-	}
-}
-
-var errNoHeader = errors.New("no header was found: a CSV catalog needs a row that names the columns id and index")
-
-func (h *header) check() error {
-	if h.score() == 0 {
-		return errNoHeader
-	}
-	for _, field := range []string{ID, Index} {
-		if !h.has(field) {
-			return fmt.Errorf("line %d: the header has no %s column", h.line, field)
+// likeness ranks rows as headers: first by their id and index columns, then by the columns that hold fields, and
+// then by width.
+func (h *header) likeness() []int {
+	required := 0
+	if h.has(ID) {
+		required++
+		if h.has(Index) {
+			required++
 		}
 	}
-	return nil
+	return []int{required, h.known(), len(h.titles)}
 }
 
-// review reports unknown and repeated columns, and leaves them without a field.
-func (h *header) review(report *Report) {
+var number = regexp.MustCompile(`^-?\d+(?:[.,]\d+)?$`)
+
+func (h *header) check() error {
+	switch {
+	case h.has(ID):
+		return nil
+	case h.known() == 0 && (h.titles == nil || slices.ContainsFunc(h.titles, number.MatchString)):
+		return fmt.Errorf("no header was found: line %d has %s. Add a first row that names the columns, one of them id",
+			max(h.line, 1), quoteAll(h.titles))
+	}
+	return fmt.Errorf("line %d: the table has no id column; %s", h.line, h.howToName("column"))
+}
+
+// review reports unknown and repeated columns, and leaves the repeats without a field.
+func (h *header) review(notes Notes) {
 	first := map[string]int{}
-	for i, field := range h.fields {
-		earlier, repeated := first[field]
-		switch {
-		case field == "" && (h.titles[i] == "" || h.titles[i] == unrealRowName):
-		case field == "" || field == Items || field == Montage:
-			report.Warnf(h.line, "unknown column %s is ignored", Quote(h.titles[i]))
-			h.fields[i] = ""
-		case repeated:
-			report.Faultf(h.line, "columns %d and %d are both %s", earlier+1, i+1, Quote(field))
-			h.fields[i] = ""
-		default:
-			first[field] = i
+	for i, title := range h.titles {
+		if h.isUnknown(i) && title != "" {
+			notes.Unknown(h.line, "column", title)
+		}
+		for _, field := range h.fields[i] {
+			if earlier, repeated := first[field]; repeated {
+				notes.Faultf(h.line, "columns %d and %d are both %s", earlier+1, i+1, Quote(field))
+				h.fields[i] = nil
+			} else {
+				first[field] = i
+			}
 		}
 	}
 }

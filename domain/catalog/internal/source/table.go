@@ -2,25 +2,27 @@ package source
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// Table reads CSV as a list with one map a row. Faults of single rows and columns go to report,
+// readTable reads CSV as a list with one map a row. Faults of single rows and columns go to notes,
 // and the reading goes on.
-func Table(text []byte, limits Limits, report *Report) (Node, error) {
-	h := findHeader(string(text))
+func readTable(text []byte, limits Limits, columns *Columns, notes Notes) (Node, error) {
+	h := findHeader(string(text), columns)
 	if err := h.check(); err != nil {
 		return Node{}, err
 	}
-	h.review(report)
-	t := table{header: h, report: report, cells: cellReader{limits: limits, unreal: h.fromUnreal()}}
+	columns.noteUse(h.titles)
+	h.review(notes)
+	t := table{header: h, report: notes, cells: cellReader{limits: limits}}
 	return t.rows(limits)
 }
 
 type table struct {
 	header
-	report *Report
+	report Notes
 	cells  cellReader
 }
 
@@ -33,6 +35,9 @@ func (t *table) rows(limits Limits) (Node, error) {
 		case err != nil:
 			t.report.Faultf(line, "%v", err)
 		case t.isFiller(cells, line):
+			continue
+		case count == 0 && namesTypes(cells):
+			t.report.Warnf(line, "the row gives the types of the columns, and is ignored")
 			continue
 		default:
 			rows.Children = append(rows.Children, t.row(cells, line))
@@ -59,6 +64,14 @@ func (t *table) isFiller(cells []string, line int) bool {
 	return true
 }
 
+var typeName = regexp.MustCompile(`(?i)^(?:string|str|text|int|integer|long|float|double|number|bool|boolean)(?:\[\]|array)?$`)
+
+// namesTypes says whether a row is like string,int,bool, which many games' tables have under their header.
+func namesTypes(cells []string) bool {
+	filled := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return cell == "" })
+	return len(filled) > 1 && !slices.ContainsFunc(filled, func(cell string) bool { return !typeName.MatchString(cell) })
+}
+
 func isFilled(cell string) bool { return cell != "" }
 
 func (t *table) row(cells []string, line int) Node {
@@ -73,14 +86,14 @@ func (t *table) row(cells []string, line int) Node {
 		case t.titles[i] == "":
 			t.cells.values++
 			t.report.Warnf(line, "column %d has no header, and is ignored", i+1)
-		case t.fields[i] != "":
-			value, err := t.cells.read(t.fields[i], cell, line)
-			if err != nil {
-				t.report.Faultf(line, "column %s: %v", Quote(t.titles[i]), err)
-				continue
+		default:
+			for _, field := range t.fields[i] {
+				if value, err := t.cells.read(field, cell, line); err != nil {
+					t.report.Faultf(line, "column %s: %v", Quote(t.titles[i]), err)
+				} else {
+					row.Children = append(row.Children, t.value(i, field, value, &t.cells))
+				}
 			}
-			value.Key = t.fields[i]
-			row.Children = append(row.Children, value)
 		}
 	}
 	return row
