@@ -59,7 +59,9 @@ func (s *Service) loadCatalog(_ context.Context, req wire.CatalogLoadRequest) (l
 	}
 	c, warnings, err := catalog.Parse(document)
 	if err == nil {
-		err = s.catalogs.Put(ctx, req.Name, c)
+		var changes []string
+		changes, err = s.putCatalog(ctx, req.Name, c)
+		warnings = append(warnings, changes...)
 	}
 	if err != nil {
 		s.cfg.Log.Warn().Err(err).Str("catalog", req.Name).Int("payload_length", len(document)).Msg("a catalog was not loaded")
@@ -67,6 +69,21 @@ func (s *Service) loadCatalog(_ context.Context, req wire.CatalogLoadRequest) (l
 	}
 	s.cfg.Log.Info().Str("catalog", req.Name).Str("version", c.Version()).Msg("loaded a catalog")
 	return wire.CatalogLoadReply{Version: c.Version(), Warnings: warnings}, nil
+}
+
+// putCatalog makes c the newest version of a name, and warns of what that breaks in saved loadouts.
+func (s *Service) putCatalog(ctx context.Context, name string, c *catalog.Catalog) (warnings []string, err error) {
+	// An earlier version that cannot be read must not keep a good one from replacing it.
+	if earlier, _ := s.catalogs.Get(ctx, domain.CatalogRef{Name: name}); earlier != nil {
+		warnings = c.BreakingChanges(earlier)
+	}
+	if err := s.catalogs.Put(ctx, name, c); err != nil {
+		return nil, err
+	}
+	if len(warnings) > 0 {
+		s.cfg.Log.Warn().Str("catalog", name).Strs("changes", warnings).Msg("the new version of a catalog breaks saved loadouts")
+	}
+	return warnings, nil
 }
 
 func (s *Service) gather(ctx context.Context, upload string, parts int) (document []byte, err error) {

@@ -19,12 +19,19 @@ var defaultCatalog = domain.Create{}.CatalogName()
 // LoadCatalog stores a catalog as the newest version of name, or of "default" if that is empty. Lobbies that exist
 // keep the version they have. A catalog too large for one message is sent in parts. It needs the admin role.
 func (c *Client) LoadCatalog(ctx context.Context, name string, loaded *catalog.Catalog) error {
+	_, err := c.LoadCatalogWithWarnings(ctx, name, loaded)
+	return err
+}
+
+// LoadCatalogWithWarnings is [Client.LoadCatalog] that also returns the service's warnings: each index that now
+// means another id than in the name's last version, and each id that is gone.
+func (c *Client) LoadCatalogWithWarnings(ctx context.Context, name string, loaded *catalog.Catalog) ([]string, error) {
 	if loaded == nil {
-		return refuse(domain.CodeInvalidCatalog, "no catalog is given")
+		return nil, refuse(domain.CodeInvalidCatalog, "no catalog is given")
 	}
 	document, err := loaded.MarshalJSON()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	req := wire.CatalogLoadRequest{Name: cmp.Or(name, defaultCatalog), Catalog: document}
 	// A part travels as base64, which half a message leaves room for.
@@ -33,12 +40,14 @@ func (c *Client) LoadCatalog(ctx context.Context, name string, loaded *catalog.C
 		for data := range slices.Chunk(document, size) {
 			part := wire.CatalogUploadRequest{Upload: req.Upload, Part: req.Parts, Data: data}
 			if err := c.call(ctx, wire.CallCatalogUpload, part, &struct{}{}); err != nil {
-				return err
+				return nil, err
 			}
 			req.Parts++
 		}
 	}
-	return c.call(ctx, wire.CallCatalogLoad, req, &struct{}{})
+	var reply wire.CatalogLoadReply
+	err = c.call(ctx, wire.CallCatalogLoad, req, &reply)
+	return reply.Warnings, err
 }
 
 // Catalog fetches a version of a catalog, or with an empty version its newest. An empty name is "default".

@@ -18,8 +18,8 @@ type Character struct {
 	// Bundles has lists of assets by name, such as gameplay and ui. The names are in lower case.
 	Bundles   map[string][]string `json:"bundles"`
 	Abilities []Ability           `json:"abilities"`
-	Tags      []string            `json:"tags"`
-	// Enabled is nil unless the character is disabled. JSON always gives it.
+	Tags      []string            `json:"tags,omitzero"`
+	// Enabled is nil unless the character is disabled.
 	Enabled *bool `json:"enabled,omitzero"`
 }
 

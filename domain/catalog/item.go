@@ -14,8 +14,8 @@ type Item struct {
 	Slot    string              `json:"slot"`
 	// Characters has the ids of those who may equip it, sorted. Empty means everyone.
 	Characters []string `json:"characters"`
-	Tags       []string `json:"tags"`
-	// Enabled is nil unless the item is disabled. JSON always gives it.
+	Tags       []string `json:"tags,omitzero"`
+	// Enabled is nil unless the item is disabled.
 	Enabled *bool `json:"enabled,omitzero"`
 }
 

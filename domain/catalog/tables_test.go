@@ -134,7 +134,7 @@ func TestAnEntryKeepsItsIndexOrLackOfOneThroughJSON(t *testing.T) {
 	if err == nil {
 		err = json.Unmarshal(encoded, &read)
 	}
-	if err != nil || strings.Count(string(encoded), `"index"`) != 1 || !strings.Contains(string(encoded), `"tags":[],"enabled":true`) {
+	if err != nil || strings.Count(string(encoded), `"index"`) != 1 || !strings.Contains(string(encoded), `"enabled":false`) {
 		t.Errorf("%s: %v", encoded, err)
 	}
 	wantEqual(t, read, characters)
