@@ -19,6 +19,7 @@ func callHandlers() map[string]callHandler {
 		wire.CallInfo:           handle((*Service).info),
 		wire.CallCatalogLoad:    handle((*Service).loadCatalog),
 		wire.CallCatalogUpload:  handle((*Service).uploadCatalog),
+		wire.CallCatalogNames:   handle((*Service).catalogNames),
 		wire.CallCatalogList:    handle((*Service).listCatalog),
 		wire.CallCatalogResolve: handle((*Service).resolve),
 		wire.CallList:           handle((*Service).list),
@@ -53,14 +54,10 @@ func decode[Request any](r *request) (req Request, err error) {
 }
 
 func (s *Service) call(ctx context.Context, r *request) ([]byte, error) {
-	call, err := protocol.FindCall(r.path[len(pathCall)+1:])
-	if err != nil {
-		return nil, err
+	if r.call.NotOverNATS {
+		return nil, reply.Refuse(domain.CodeUnauthorized, "%s is not served over NATS", r.call.Name)
 	}
-	if call.NotOverNATS {
-		return nil, reply.Refuse(domain.CodeUnauthorized, "%s is not served over NATS", call.Name)
-	}
-	if !call.Large {
+	if !r.call.Large {
 		if err := checkSize(r.Data); err != nil {
 			return nil, err
 		}
@@ -68,7 +65,7 @@ func (s *Service) call(ctx context.Context, r *request) ([]byte, error) {
 	if strictjson.Deeper(r.Data, maxDepth) {
 		return nil, reply.Refuse(domain.CodeTooLarge, "the request is nested too deeply: the limit is %d deep", maxDepth)
 	}
-	return s.calls[call.Name](s, ctx, r)
+	return s.calls[r.call.Name](s, ctx, r)
 }
 
 func (s *Service) info(context.Context, struct{}) (wire.InfoReply, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/wire"
 )
 
@@ -68,6 +69,7 @@ type request struct {
 	bucket int
 	lobby  domain.LobbyID
 	view   string
+	call   protocol.Call
 
 	// Set by the handler of a command.
 	command domain.Request
@@ -134,6 +136,9 @@ func (s *Service) readPath(r *request) (err error) {
 	kind, rest, _ := strings.Cut(r.path, ".")
 	r.kind, r.route = kind, s.routes[kind]
 	switch {
+	case kind == pathCall:
+		r.call, err = protocol.FindCall(rest)
+		return err
 	case r.route.anywhere != nil:
 		return nil
 	case r.route.atBucket != nil:

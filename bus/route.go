@@ -11,17 +11,11 @@ import (
 
 	"github.com/muster/muster/bus/internal/lease"
 	"github.com/muster/muster/bus/internal/owner"
-	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/domain"
 )
 
-const (
-	maxSideTasks = 8192
-	// sideTaskTime bounds a call, and the wait for a bucket's next owner. It is longer than a takeover.
-	sideTaskTime = 5 * time.Second
-	// movedAnswer is how one worker tells another of [owner.ErrMoved].
-	movedAnswer = "moved"
-)
+// movedAnswer is how one worker tells another of [owner.ErrMoved].
+const movedAnswer = "moved"
 
 // queue hands a request to its handler on this worker, which then finishes it. After an error nothing was done.
 func (s *Service) queue(r *request) error {
@@ -51,26 +45,14 @@ func (s *Service) queue(r *request) error {
 }
 
 func (s *Service) queueCall(r *request, handler callHandler) error {
-	return s.spawn(func(ctx context.Context) {
+	pool := s.pools.calls
+	if r.call.Wait > 0 {
+		pool = s.pools.waits
+	}
+	return s.spawn(pool, slotTime+r.call.Wait, func(ctx context.Context) {
 		answer, err := handler(s, ctx, r)
 		s.finish(r, answer, err)
 	})
-}
-
-// spawn runs work in a goroutine of its own, for a bounded time.
-func (s *Service) spawn(work func(context.Context)) error {
-	select {
-	case s.sideTasks <- struct{}{}:
-	default:
-		return reply.ErrOverloaded
-	}
-	s.work.Go(func() {
-		defer func() { <-s.sideTasks }()
-		ctx, cancel := context.WithTimeout(s.ctx, sideTaskTime)
-		defer cancel()
-		work(ctx)
-	})
-	return nil
 }
 
 // forward sends a request on to its bucket's owner. Only the worker that the request first came to does that, so a
@@ -84,7 +66,7 @@ func (s *Service) forward(r *request) {
 	case s.keeper == nil || s.ctx.Err() != nil:
 		err = errors.New("the service is stopping")
 	default:
-		err = s.spawn(func(ctx context.Context) {
+		err = s.spawn(s.pools.forwards, slotTime, func(ctx context.Context) {
 			if err := s.offerUntilTaken(ctx, r); err != nil {
 				s.finish(r, nil, err)
 			}

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,6 +16,7 @@ import (
 	"github.com/muster/muster/bus/internal/metrics"
 	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/wire"
 )
@@ -39,7 +38,7 @@ type Service struct {
 
 	public, private *intake
 	unanswered      sync.WaitGroup // requests from clients
-	sideTasks       chan struct{}  // a slot for each call or forwarded request that is running
+	pools           pools
 	routes          map[string]route
 	calls           map[string]callHandler
 	quickJoins      [wire.Buckets]chan struct{} // a turn for each group of quick joins
@@ -47,7 +46,8 @@ type Service struct {
 	ctx      context.Context // ends when the service has stopped
 	cancel   context.CancelFunc
 	work     sync.WaitGroup
-	stopping atomic.Bool
+	stopOnce sync.Once
+	stopping chan struct{} // closed when Stop begins
 }
 
 // Start opens the store and returns once the service takes requests; it recovers live lobbies meanwhile. It waits,
@@ -63,7 +63,7 @@ func Start(ctx context.Context, nc *nats.Conn, cfg Config) (*Service, error) {
 	s := &Service{
 		cfg: cfg, namespace: wire.Namespace(cfg.Namespace), nc: nc, index: directory.New(), metrics: metrics.New(),
 		sampledLog: cfg.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Second}),
-		sideTasks:  make(chan struct{}, maxSideTasks), routes: routes(), calls: callHandlers(),
+		pools:      newPools(), stopping: make(chan struct{}), routes: routes(), calls: callHandlers(),
 	}
 	for i := range s.quickJoins {
 		s.quickJoins[i] = make(chan struct{}, 1)
@@ -129,35 +129,25 @@ func (s *Service) awaitLease() bool {
 	return s.keeper.Await(ctx)
 }
 
-func (s *Service) addGauges() {
-	usage := func() (used, limit int64) {
-		for _, stream := range s.store.Streams() {
-			u, l := stream.Usage()
-			used, limit = used+u, limit+l
-		}
-		return used, limit
-	}
-	s.metrics.Gauge("muster_live_lobbies", "Live lobbies that this process holds.", func() int64 { return int64(s.index.Len()) })
-	s.metrics.Gauge("muster_lobbies_in_memory", "Lobbies in memory: the live ones, and those that have just closed.", s.owner.InMemory)
-	s.metrics.Gauge("muster_buckets_held", "Buckets that this process holds, of 256.", func() int64 { return int64(s.owner.Held()) })
-	s.metrics.Gauge("muster_store_bytes", "Size of the log.", func() int64 { used, _ := usage(); return used })
-	s.metrics.Gauge("muster_store_limit_bytes", "The log's size limit, or 0.", func() int64 { _, limit := usage(); return limit })
-}
-
-// Metrics serves the service's metrics in Prometheus's format.
-func (s *Service) Metrics() http.Handler { return s.metrics.Handler() }
-
 // Ready returns nil if the service is able to store a command now, and otherwise why not.
 func (s *Service) Ready(ctx context.Context) error {
-	switch {
-	case s.stopping.Load():
+	select {
+	case <-s.stopping:
 		return errors.New("the service is stopping")
+	default:
+	}
+	switch {
 	case !s.nc.IsConnected():
 		return errors.New("not connected to NATS")
 	case !s.leased():
 		return errors.New("this worker has no lease")
 	}
 	return s.store.Check(ctx)
+}
+
+// Owns reports whether this process is the one that runs a lobby now, if the lobby exists.
+func (s *Service) Owns(lobby domain.LobbyID) bool {
+	return s.leased() && s.owner.Holds(wire.Bucket(string(lobby)))
 }
 
 // LoadCatalog makes c the newest version under a name, as the catalog.load call does.

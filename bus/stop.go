@@ -18,11 +18,13 @@ const (
 
 // Stop answers the requests that have arrived, hands the buckets to the other workers, and ends every goroutine.
 // When ctx ends it stops waiting for the first two. Only the first call does anything.
-func (s *Service) Stop(ctx context.Context) error {
-	already := s.stopping.Swap(true)
-	if already {
-		return nil
-	}
+func (s *Service) Stop(ctx context.Context) (err error) {
+	s.stopOnce.Do(func() { err = s.stop(ctx) })
+	return err
+}
+
+func (s *Service) stop(ctx context.Context) error {
+	close(s.stopping)
 	if s.public != nil {
 		s.public.close(ctx)
 	}
@@ -63,7 +65,7 @@ func (s *Service) handOver(ctx context.Context) {
 	if s.private != nil {
 		s.private.close(ctx)
 	}
-	for len(s.sideTasks) > 0 && store.Pause(ctx, time.Millisecond) {
+	for len(s.pools.calls)+len(s.pools.forwards) > 0 && store.Pause(ctx, time.Millisecond) {
 		continue // The calls that other workers sent here are finishing.
 	}
 }

@@ -36,6 +36,8 @@ type request struct {
 	subject string
 	body    []byte
 	slow    bool
+	// held is how long the service may hold the request before it answers.
+	held time.Duration
 	// once marks a command with no id, which must not be repeated when its outcome is unknown.
 	once bool
 }
@@ -75,7 +77,7 @@ func (c *Client) exchange(ctx context.Context, req request) ([]byte, error) {
 	timeouts, unknown := 0, false
 	pauses := backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2, RandomizationFactor: 0.33}
 	for ctx.Err() == nil {
-		reply, err := c.attempt(ctx, req, wait)
+		reply, err := c.attempt(ctx, req, wait+req.held)
 		switch {
 		case ctx.Err() != nil && errors.Is(err, ctx.Err()):
 			return nil, c.giveUp(ctx, last, true)

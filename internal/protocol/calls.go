@@ -4,6 +4,7 @@ package protocol
 
 import (
 	"slices"
+	"time"
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
@@ -33,6 +34,8 @@ type Call struct {
 	Large bool
 	// Slow makes a client wait longer for the reply before it sends the request again.
 	Slow bool
+	// Wait is the longest that the service may hold the call until it has something to say.
+	Wait time.Duration
 }
 
 // Calls lists every call. Callers must not change it.
@@ -51,6 +54,11 @@ var Calls = []Call{
 		Name: wire.CallCatalogUpload, Role: Admin, Large: true, Slow: true,
 		Description: "Send one part of a catalog that is too large for a message",
 		Request:     wire.CatalogUploadRequest{}, Reply: struct{}{},
+	},
+	{
+		Name: wire.CallCatalogNames, Role: Observer,
+		Description: "The name and newest version of each catalog",
+		Request:     struct{}{}, Reply: wire.CatalogNamesReply{},
 	},
 	{
 		Name: wire.CallCatalogList, Role: Observer,

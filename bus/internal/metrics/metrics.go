@@ -3,6 +3,7 @@ package metrics
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -58,6 +59,21 @@ func (s *Set) CountCommand(command domain.Command, code domain.Code) {
 // Gauge adds a metric that is read at each scrape.
 func (s *Set) Gauge(name, help string, read func() int64) {
 	s.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) }))
+}
+
+// Counter adds a count that is read at each scrape, and never falls.
+func (s *Set) Counter(name, help string, read func() int64) {
+	s.registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(read()) }))
+}
+
+// Register adds collectors. It fails for one whose metrics the set already has.
+func (s *Set) Register(collectors ...prometheus.Collector) error {
+	for _, collector := range collectors {
+		if err := s.registry.Register(collector); err != nil {
+			return fmt.Errorf("adding a metric: %w", err)
+		}
+	}
+	return nil
 }
 
 // Handler serves the set.

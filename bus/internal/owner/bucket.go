@@ -93,6 +93,12 @@ func (b *bucket) lobby(id domain.LobbyID) *Lobby {
 	return l
 }
 
+func (b *bucket) has(id domain.LobbyID) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.lobbies[id] != nil
+}
+
 // evict forgets an idle lobby. b.mu is held.
 func (b *bucket) evict(l *Lobby) {
 	b.setCode(l, "")

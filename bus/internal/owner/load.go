@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
+	"github.com/muster/muster/internal/wire"
 	"github.com/muster/muster/projections"
 )
 
@@ -52,6 +54,35 @@ func (l *Lobby) load() error {
 	}
 	l.adopt(s)
 	return nil
+}
+
+// Reload reads a lobby from the log again, and returns when its listing and its published views show what was read.
+// It does nothing for a lobby that this process does not have in memory.
+func (o *Owner) Reload(ctx context.Context, id domain.LobbyID) error {
+	b := o.buckets[wire.Bucket(string(id))].Load()
+	if b == nil || !b.has(id) {
+		return nil
+	}
+	done := make(chan error, 1)
+	reload := func(l *Lobby) error {
+		l.state, l.touched = nil, true
+		if err := l.load(); l.failure == nil { // A lobby that has failed shows nothing.
+			return err
+		}
+		return nil
+	}
+	err := b.submit(&Task{Lobby: id, Run: reload, Done: func(err error) { done <- err }, internal: true})
+	if err == nil {
+		select {
+		case err = <-done:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	if errors.Is(err, ErrMoved) { // The lobby's next owner reads it afresh.
+		return nil
+	}
+	return err
 }
 
 func (l *Lobby) fail(cause error) error {

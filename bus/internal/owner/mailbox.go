@@ -21,7 +21,7 @@ type Task struct {
 	// Done is called once, and only then may Run's result be given out. With [ErrMoved], nothing was decided.
 	Done func(error)
 
-	recovers bool // the task is recovery's, and answers nobody
+	internal bool // the task is the owner's own, so it needs no lease and no room in the queue
 }
 
 // chores are what a lobby has to do of its own accord. They come before its tasks.
@@ -53,7 +53,7 @@ func (b *bucket) submit(t *Task) error {
 		return ErrMoved
 	}
 	l := b.lobby(t.Lobby)
-	if len(l.tasks) >= MaxLobbyTasks && !t.recovers {
+	if len(l.tasks) >= MaxLobbyTasks && !t.internal {
 		return errLobbyOverloaded
 	}
 	b.owner.tasks.Add(1)
@@ -128,7 +128,7 @@ func (l *Lobby) serve(t *Task) {
 	err := l.guard(func() error { return t.Run(l) })
 	// Even a stored command is acknowledged only under a good lease: a new owner may have loaded the lobby
 	// just before the record landed, and a get there would not yet see it.
-	if !t.recovers && !errors.Is(err, ErrMoved) && (!l.bucket.owner.Leased() || l.bucket.forfeited()) {
+	if !t.internal && !errors.Is(err, ErrMoved) && (!l.bucket.owner.Leased() || l.bucket.forfeited()) {
 		err = errLeaseLapsed
 	}
 	t.Done(err)

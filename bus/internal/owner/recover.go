@@ -29,7 +29,7 @@ func (o *Owner) recover(stream *store.Stream, buckets map[int]*bucket) {
 		Expect: func(number int, found checkpoint.Checkpoint) bool { return buckets[number].expect(found) },
 		Restore: func(id domain.LobbyID, scanned *recovery.State, done func()) {
 			restore := func(l *Lobby) error { l.restore(scanned); return nil }
-			task := &Task{Lobby: id, Run: restore, Done: func(error) { done() }, recovers: true}
+			task := &Task{Lobby: id, Run: restore, Done: func(error) { done() }, internal: true}
 			if buckets[wire.Bucket(string(id))].submit(task) != nil {
 				done()
 			}
