@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,6 +33,8 @@ type Options struct {
 	// Token is a NATS token. With a URL that names only one of Muster's users,
 	// such as nats://game@host, it is that user's password.
 	Token string
+	// TokenFile holds the Token on its first line. It is read in place of Token.
+	TokenFile string
 	// Creds is a NATS creds file.
 	Creds string
 	// CA is a PEM file of certificates to trust in place of the system's. Cert
@@ -51,6 +54,9 @@ type Options struct {
 // renewed in place. ctx ends the waiting, though not a handshake under way, which
 // gives each server 5 s. The extra options are applied last.
 func Connect(ctx context.Context, opts Options, extra ...nats.Option) (*nats.Conn, error) {
+	if opts.Token != "" && opts.TokenFile != "" {
+		return nil, errors.New("give a token or a token file, not both")
+	}
 	urls, err := parseURLs(opts.URL, opts.Token)
 	if err != nil {
 		return nil, err
@@ -58,6 +64,14 @@ func Connect(ctx context.Context, opts Options, extra ...nats.Option) (*nats.Con
 	settings, err := opts.natsOptions()
 	if err != nil {
 		return nil, err
+	}
+
+	if opts.TokenFile != "" {
+		signIn, err := signInFromFile(opts.TokenFile, urls)
+		if err != nil {
+			return nil, err
+		}
+		settings = append(settings, signIn)
 	}
 
 	var waiting error // why the first attempt failed

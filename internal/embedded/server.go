@@ -81,19 +81,19 @@ func (s *Server) run(opts Options, config *server.Options) error {
 		return fmt.Errorf("cannot open data folder %q: %w", opts.Dir, err)
 	}
 	if addr, ok := engine.Addr().(*net.TCPAddr); ok {
-		s.url = clientURL(opts, addr)
+		s.url = clientURL(opts.Listen, addr, config.TLSConfig != nil)
 	}
 	return nil
 }
 
-func clientURL(opts Options, addr *net.TCPAddr) string {
+func clientURL(listen string, addr *net.TCPAddr, secure bool) string {
 	// The host stays as it was given, because a certificate names it so.
-	host, _, _ := net.SplitHostPort(opts.Listen)
+	host, _, _ := net.SplitHostPort(listen)
 	if addr.IP.IsUnspecified() {
 		host = "127.0.0.1"
 	}
 	scheme := "nats://"
-	if opts.TLSCert != "" {
+	if secure {
 		scheme = "tls://"
 	}
 	return scheme + net.JoinHostPort(host, strconv.Itoa(addr.Port))
