@@ -25,6 +25,7 @@ func callHandlers() map[string]callHandler {
 		wire.CallList:           handle((*Service).list),
 		wire.CallFind:           (*Service).find,
 		wire.CallQuickJoin:      (*Service).quickJoin,
+		wire.CallConnections:    handle((*Service).connections),
 		wire.CallHistory:        (*Service).history,
 		wire.CallLog:            (*Service).logPage,
 		wire.CallBackup:         (*Service).backupPage,
@@ -72,6 +73,7 @@ func (s *Service) info(context.Context, struct{}) (wire.InfoReply, error) {
 	info := wire.InfoReply{Version: s.cfg.Version, Limits: domain.Limits(), Calls: protocol.CallNames()}
 	info.Limits["waiting_commands"], info.Limits["catalog_bytes"] = owner.MaxLobbyTasks, catalog.MaxBytes
 	info.Limits["history_page"], info.Limits["list_page"] = maxHistory, maxListed
+	info.Limits["excluded_lobbies"] = maxExcluded
 	for _, command := range domain.Commands() {
 		info.Commands = append(info.Commands, domain.CommandType(command))
 	}

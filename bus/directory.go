@@ -3,47 +3,68 @@ package bus
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"maps"
 	"slices"
 	"strconv"
-	"time"
-
-	"github.com/cenkalti/backoff/v5"
-	"github.com/go-json-experiment/json"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/domain"
-	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/wire"
 	"github.com/muster/muster/projections"
 )
 
 const (
-	defaultListed = 50
-	maxListed     = 500
+	defaultListed  = 50
+	maxListed      = 500
+	maxConnections = 1000
 )
 
-var phases = []domain.Phase{"", domain.PhaseOpen, domain.PhaseCountdown, domain.PhaseStarted, domain.PhaseClosed}
+var livePhases = []domain.Phase{domain.PhaseOpen, domain.PhaseCountdown, domain.PhaseStarted}
 
 type listPage = wire.ListReply[projections.Listing]
 
-func (s *Service) list(ctx context.Context, req wire.ListRequest[domain.PlayerID]) (listPage, error) {
+func checkList(req *wire.ListRequest[domain.PlayerID]) error {
+	phase := domain.Phase(req.Phase)
 	switch {
-	case !slices.Contains(phases, domain.Phase(req.Phase)):
-		return listPage{}, reply.Refuse(domain.CodeInvalidCommand, `field "phase" must be open, countdown or started`)
+	case phase == domain.PhaseClosed:
+		return reply.Refuse(domain.CodeInvalidCommand, `a listing has only live lobbies, so field "phase" must be open, countdown or started; `+
+			"for closed lobbies use lobbies.history, players.lobbies or lobbies.log")
+	case phase != "" && !slices.Contains(livePhases, phase):
+		return reply.Refuse(domain.CodeInvalidCommand, `field "phase" must be open, countdown or started`)
 	case req.Limit < 0 || req.FreeSeats < 0:
-		return listPage{}, reply.Refuse(domain.CodeInvalidCommand, `the fields "limit" and "free_seats" must not be negative`)
+		return reply.Refuse(domain.CodeInvalidCommand, `the fields "limit" and "free_seats" must not be negative`)
 	case req.Cursor != "" && domain.LobbyID(req.Cursor).Check() != nil:
-		return listPage{}, errBadCursor
+		return errBadCursor
+	case req.Lobby != "":
+		return domain.LobbyID(req.Lobby).Check()
+	}
+	return nil
+}
+
+// withMode adds a request's mode to its attributes.
+func withMode(attributes map[string]string, mode string) (map[string]string, error) {
+	if mode == "" {
+		return attributes, nil
+	}
+	all := map[string]string{wire.ModeAttribute: mode}
+	maps.Copy(all, attributes)
+	if all[wire.ModeAttribute] != mode {
+		return nil, reply.Refuse(domain.CodeInvalidCommand, `field "mode" differs from the attribute %s; give one of them`, wire.ModeAttribute)
+	}
+	return all, nil
+}
+
+func (s *Service) list(ctx context.Context, req wire.ListRequest[domain.PlayerID]) (listPage, error) {
+	attributes, err := withMode(req.Attributes, req.Mode)
+	if err := cmp.Or(err, checkList(&req)); err != nil {
+		return listPage{}, err
 	}
 	limit := min(cmp.Or(req.Limit, defaultListed), maxListed)
 	shares, err := s.search(ctx, directory.Query{
-		Phase: domain.Phase(req.Phase), FreeSeats: req.FreeSeats, Attributes: req.Attributes, Player: req.Player,
-		After: domain.LobbyID(req.Cursor), Limit: limit,
+		Phase: domain.Phase(req.Phase), FreeSeats: req.FreeSeats, Attributes: attributes, Player: req.Player,
+		Lobby: domain.LobbyID(req.Lobby), Modes: req.Modes, After: domain.LobbyID(req.Cursor), Limit: limit,
 	})
 	all := merge(shares)
 	all.cut(limit)
@@ -54,128 +75,16 @@ func (s *Service) list(ctx context.Context, req wire.ListRequest[domain.PlayerID
 	return page, err
 }
 
-// share is one worker's part of the answer to a query.
-type share struct {
-	OK      bool                  `json:"ok"`
-	Covered owner.Coverage        `json:"covered"`
-	Lobbies []projections.Listing `json:"lobbies"`
-	More    bool                  `json:"more"`
-}
-
-// merge puts shares in order of id, as far as none of them has left anything out.
-func merge(shares []share) (all share) {
+func (s *Service) connections(ctx context.Context, req wire.ConnectionsRequest) (found wire.ConnectionsReply, err error) {
+	shares, err := s.search(ctx, directory.Query{Connections: &req, Limit: maxConnections})
 	for _, part := range shares {
-		all.Lobbies = append(all.Lobbies, part.Lobbies...)
+		found.Connections = append(found.Connections, part.Connections...)
 	}
-	slices.SortFunc(all.Lobbies, func(a, b projections.Listing) int { return cmp.Compare(a.Lobby, b.Lobby) })
-	for _, part := range shares {
-		if part.More && len(part.Lobbies) > 0 {
-			horizon := part.Lobbies[len(part.Lobbies)-1].Lobby
-			all.Lobbies, all.More = slices.DeleteFunc(all.Lobbies, func(l projections.Listing) bool { return l.Lobby > horizon }), true
-		}
-	}
-	return all
+	found.Connections = found.Connections[:min(len(found.Connections), maxConnections)]
+	return found, err
 }
 
-// cut keeps a share within a count and within a message.
-func (s *share) cut(limit int) {
-	const overhead = 400
-	size := 0
-	for i, l := range s.Lobbies {
-		size += overhead
-		if l.Map != nil {
-			size += jsonout.Size(*l.Map)
-		}
-		for key, value := range l.Attributes {
-			size += jsonout.Size(key) + jsonout.Size(value) + len(`"":"",`)
-		}
-		if i == limit || i > 0 && size > reply.PageBytes {
-			s.Lobbies, s.More = s.Lobbies[:i], true
-			return
-		}
-	}
-}
-
-var errPartial = errors.New("some lobbies are moving between workers, so the listing would not be whole")
-
-// search returns shares that cover each bucket once, or fails.
-func (s *Service) search(ctx context.Context, q directory.Query) ([]share, error) {
-	var last error
-	shares, err := backoff.Retry(ctx, func() (shares []share, _ error) {
-		shares, last = s.gatherShares(ctx, q)
-		if last == nil && !isWhole(shares) {
-			last = errPartial
-		}
-		return shares, last
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)))
-	if err != nil {
-		return nil, last
-	}
-	return shares, nil
-}
-
-func isWhole(shares []share) bool {
-	var all owner.Coverage
-	for _, part := range shares {
-		for i, bits := range part.Covered {
-			if all[i]&bits != 0 {
-				return false
-			}
-			all[i] |= bits
-		}
-	}
-	return !slices.ContainsFunc(all[:], func(bits uint64) bool { return ^bits != 0 })
-}
-
-func (s *Service) gatherShares(ctx context.Context, q directory.Query) ([]share, error) {
-	if s.keeper == nil {
-		own, err := s.ownShare(ctx, q)
-		return []share{own}, err
-	}
-	workers := s.keeper.Workers()
-	shares := make([]share, len(workers))
-	group, ctx := errgroup.WithContext(ctx)
-	for i, worker := range workers {
-		group.Go(func() (err error) {
-			if worker == s.keeper.Self() {
-				shares[i], err = s.ownShare(ctx, q)
-				return err
-			}
-			answer, err := s.askWorker(ctx, worker, pathSearch, jsonout.Value(nil, q))
-			if err == nil && (json.Unmarshal(answer, &shares[i]) != nil || !shares[i].OK) {
-				err = errPartial
-			}
-			return err
-		})
-	}
-	return shares, group.Wait()
-}
-
-func (s *Service) searchHere(ctx context.Context, r *request) ([]byte, error) {
-	var q directory.Query
-	if err := json.Unmarshal(r.Data, &q); err != nil || q.Limit < 0 {
-		return nil, fmt.Errorf("another worker's query cannot be read: %w", cmp.Or(err, errPartial))
-	}
-	own, err := s.ownShare(ctx, q)
-	return jsonout.Value(nil, own), err
-}
-
-func (s *Service) ownShare(ctx context.Context, q directory.Query) (own share, err error) {
-	own.Covered, err = s.owner.Indexed(ctx)
-	if err != nil {
-		return own, err
-	}
-	own.Lobbies, own.More = s.index.Find(q)
-	own.cut(maxListed)
-	after, err := s.owner.Indexed(ctx)
-	stray := slices.ContainsFunc(own.Lobbies, func(l projections.Listing) bool { return !after.Has(wire.Bucket(string(l.Lobby))) })
-	own.OK = err == nil && after == own.Covered && !stray && s.leased()
-	if !own.OK {
-		return own, cmp.Or(err, errPartial)
-	}
-	return own, nil
-}
-
+// find passes the call on to the owner of the code's bucket.
 func (s *Service) find(ctx context.Context, r *request) ([]byte, error) {
 	req, err := decode[wire.FindRequest](r)
 	if err != nil {

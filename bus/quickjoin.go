@@ -3,11 +3,8 @@ package bus
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -21,60 +18,19 @@ import (
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/internal/wire"
-	"github.com/muster/muster/projections"
 )
 
 // maxRefusals is how many lobbies may turn one quick join away before it stops looking.
 const maxRefusals = 16
-
-// quickJoin is a request with the commands that it comes to.
-type quickJoin struct {
-	wire.QuickJoinRequest[domain.Join, domain.Create]
-	join, create domain.Request
-}
 
 // claim ties a quick join's id to a lobby. It is stored before the join is sent, so that a repeat goes to the
 // same lobby, and it moves on only when that lobby has refused the id for good.
 type claim struct {
 	Lobby   domain.LobbyID   `json:"lobby"`
 	New     bool             `json:"new,omitzero"`
+	Seated  bool             `json:"seated,omitzero"` // one of the players had a seat there already
 	Refused []domain.LobbyID `json:"refused,omitzero"`
 	Asked   string           `json:"asked"` // a hash of the players and attributes
-}
-
-func readQuickJoin(r *request) (q quickJoin, err error) {
-	q.QuickJoinRequest, err = decode[wire.QuickJoinRequest[domain.Join, domain.Create]](r)
-	if err != nil {
-		return q, err
-	}
-	if q.ID == "" {
-		q.ID = uuid.Must(uuid.NewV7()).String()
-	}
-	party := domain.JoinParty{Players: q.Players, Party: q.Party}
-	if q.Create != nil {
-		// The new lobby gets the attributes that were asked for, so that the next caller finds it.
-		create := *q.Create
-		create.Attributes = map[string]string{}
-		maps.Copy(create.Attributes, q.Create.Attributes)
-		maps.Copy(create.Attributes, q.Attributes)
-		party.Password = create.Password
-		q.create, err = checked(domain.Request{ID: "create:" + digest(q.ID), Source: q.Source, Command: create})
-		if err != nil {
-			return q, err
-		}
-	}
-	q.join, err = checked(domain.Request{ID: q.ID, Source: q.Source, Command: party})
-	return q, err
-}
-
-// checked puts a request through the checks of shape that it will meet.
-func checked(req domain.Request) (domain.Request, error) {
-	return req, new(domain.Request).UnmarshalJSON(jsonout.Value(nil, req))
-}
-
-func digest(value any) string {
-	sum := sha256.Sum256(jsonout.Value(nil, value))
-	return hex.EncodeToString(sum[:16])
 }
 
 // quickJoin sends those who ask for the same attributes to one worker, where they take turns. That is what makes
@@ -130,7 +86,7 @@ func (s *Service) seat(ctx context.Context, q *quickJoin) ([]byte, error) {
 			}
 			c.Refused = append(c.Refused, c.Lobby)
 		}
-		c.Lobby, c.New, err = s.choose(ctx, q, c.Refused)
+		err = s.choose(ctx, q, &c)
 		if err != nil {
 			return nil, cmp.Or(s.confirmClaim(ctx, key, at), err)
 		}
@@ -151,32 +107,28 @@ func (s *Service) confirmClaim(ctx context.Context, key string, read store.Seque
 	return err
 }
 
-func (q *quickJoin) asked() string {
-	players := make([]domain.PlayerID, len(q.Players))
-	for i, join := range q.Players {
-		players[i] = join.Player
+// choose moves a claim on to the best lobby that has not refused it, or to a new one.
+func (s *Service) choose(ctx context.Context, q *quickJoin, c *claim) error {
+	shares, err := s.search(ctx, q.query(c.Refused))
+	if err != nil {
+		return err
 	}
-	return digest([]any{players, q.Attributes})
-}
-
-func (s *Service) choose(ctx context.Context, q *quickJoin, refused []domain.LobbyID) (id domain.LobbyID, isNew bool, err error) {
-	var found []projections.Listing
-	if len(refused) < maxRefusals {
-		shares, err := s.search(ctx, directory.Query{Attributes: q.Attributes, Party: len(q.Players), Except: refused})
-		if err != nil {
-			return "", false, err
-		}
-		for _, part := range shares {
-			found = append(found, part.Lobbies...)
+	var found []directory.Result
+	for _, part := range shares {
+		if len(part.Lobbies) > 0 && (part.Fit.Seated || len(c.Refused) < maxRefusals) {
+			found = append(found, part.Result)
 		}
 	}
 	switch {
 	case len(found) > 0:
-		return slices.MinFunc(found, directory.Fuller).Lobby, false, nil
+		best := slices.MinFunc(found, directory.Better)
+		c.Lobby, c.New, c.Seated = best.Lobbies[0].Lobby, false, best.Fit.Seated
+		return nil
 	case q.Create == nil:
-		return "", false, reply.Refuse(domain.CodeLobbyNotFound, "no open lobby has those attributes and room")
+		return reply.Refuse(domain.CodeLobbyNotFound, "no open lobby has those attributes and room")
 	}
-	return domain.LobbyID(uuid.Must(uuid.NewV7()).String()), true, s.rehearse(ctx, q)
+	c.Lobby, c.New, c.Seated = domain.LobbyID(uuid.Must(uuid.NewV7()).String()), true, false
+	return s.rehearse(ctx, q)
 }
 
 // rehearse tries the create and the join in memory, so that a party that would be refused leaves no empty lobby behind.
@@ -221,7 +173,11 @@ func (s *Service) tryLobby(ctx context.Context, q *quickJoin, c claim) (answer [
 	if err != nil || status.Error == nil {
 		return answer, true, err
 	}
-	// After the first three codes the lobby may yet take, or have taken, this id.
-	stays := []domain.Code{domain.CodeUnavailable, domain.CodeOverloaded, domain.CodeStorageFull, domain.CodeIDReused}
-	return answer, slices.Contains(stays, domain.Code(status.Error.Code)), nil
+	switch domain.Code(status.Error.Code) {
+	case domain.CodeUnavailable, domain.CodeOverloaded, domain.CodeStorageFull, domain.CodeIDReused:
+		return answer, true, nil // The lobby may yet take this id, or may have taken it.
+	case domain.CodeLobbyClosed, domain.CodeLobbyNotFound:
+		return answer, false, nil
+	}
+	return answer, c.Seated, nil // Another lobby would seat a player twice.
 }

@@ -33,6 +33,8 @@ type Filter struct {
 	Attributes map[string]string
 	// Player finds the lobbies that this player is in, private ones too.
 	Player domain.PlayerID
+	// Mode keeps the lobbies that players made from this mode.
+	Mode string
 	// PageSize is how many lobbies are asked for at a time. By default the service chooses.
 	PageSize int
 }
@@ -42,7 +44,7 @@ func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[projections.
 	return func(yield func(projections.Listing, error) bool) {
 		req := wire.ListRequest[domain.PlayerID]{
 			Phase: string(filter.Phase), FreeSeats: filter.FreeSeats, Attributes: filter.Attributes,
-			Player: filter.Player, Limit: filter.PageSize,
+			Player: filter.Player, Mode: filter.Mode, Limit: filter.PageSize,
 		}
 		for {
 			var page wire.ListReply[projections.Listing]
@@ -79,17 +81,27 @@ type QuickJoin struct {
 	Party string
 	// Attributes must all be the lobby's, with these values.
 	Attributes map[string]string
+	// Mode asks for a lobby that players made from this mode. Without it, such lobbies are skipped.
+	Mode string
+	// Exclude names up to 64 lobbies to skip.
+	Exclude []domain.LobbyID
+	// InProgress also considers started lobbies that have join_in_progress, after the open ones.
+	InProgress bool
 	// Create makes the lobby if none suits. Without it the answer then is lobby_not_found.
 	Create *domain.Create
 }
 
 // QuickJoin seats players in the fullest open public lobby that has room for them, and names it in the reply.
-// It retries as [Client.Send] does.
+// If one of them already has a seat in a public lobby with the attributes, that lobby answers. It retries as [Client.Send] does.
 func (c *Client) QuickJoin(ctx context.Context, join QuickJoin) (Reply, error) {
 	sent := Reply{ID: orNewID(join.ID)}
+	var exclude []string
+	for _, id := range join.Exclude {
+		exclude = append(exclude, string(id))
+	}
 	body, err := encode(wire.QuickJoinRequest[domain.Join, domain.Create]{
 		ID: sent.ID, Source: c.options.Source, Players: join.Players, Party: join.Party,
-		Attributes: join.Attributes, Create: join.Create,
+		Attributes: join.Attributes, Mode: join.Mode, Exclude: exclude, InProgress: join.InProgress, Create: join.Create,
 	})
 	if err != nil {
 		return sent, err

@@ -86,6 +86,11 @@ var Calls = []Call{
 		Request:     wire.QuickJoinRequest[domain.Join, domain.Create]{},
 	},
 	{
+		Name: wire.CallConnections, Role: Game,
+		Description: "Connected members, by how the name of their connection begins",
+		Request:     wire.ConnectionsRequest{}, Reply: wire.ConnectionsReply{},
+	},
+	{
 		Name: wire.CallHistory, Role: Observer,
 		Description: "A lobby's records after a revision",
 		Request:     wire.HistoryRequest{}, Reply: wire.HistoryReply[domain.Record]{},

@@ -1,8 +1,6 @@
 package wire
 
-import (
-	"encoding/json"
-)
+import "encoding/json"
 
 // The calls. Each request and reply below is named after its call; every reply also has the fields of [Status].
 const (
@@ -27,12 +25,18 @@ type InfoReply struct {
 	Calls    []string       `json:"calls"`
 }
 
+// ModeAttribute is the lobby attribute that names the mode from which a player made the lobby.
+const ModeAttribute = "server.mode"
+
 // ListRequest asks for live lobbies, in order of id. Cursor is the last reply's.
 type ListRequest[Player ~string] struct {
 	Phase      string            `json:"phase,omitzero"`
 	FreeSeats  int               `json:"free_seats,omitzero"` // at least
 	Attributes map[string]string `json:"attributes,omitzero"`
 	Player     Player            `json:"player,omitzero"`
+	Lobby      string            `json:"lobby,omitzero"`
+	Mode       string            `json:"mode,omitzero"`  // the value of [ModeAttribute]
+	Modes      []string          `json:"modes,omitzero"` // any of these values
 	Limit      int               `json:"limit,omitzero"`
 	Cursor     string            `json:"cursor,omitzero"`
 }
@@ -60,6 +64,9 @@ type QuickJoinRequest[Join, Create any] struct {
 	Players    []Join            `json:"players"`
 	Party      string            `json:"party,omitzero"`
 	Attributes map[string]string `json:"attributes,omitzero"`
+	Mode       string            `json:"mode,omitzero"` // the value of [ModeAttribute]
+	Exclude    []string          `json:"exclude,omitzero"`
+	InProgress bool              `json:"in_progress,omitzero"`
 	Create     *Create           `json:"create,omitzero"`
 }
 

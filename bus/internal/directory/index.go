@@ -4,7 +4,6 @@ package directory
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"sync"
 
 	"github.com/google/btree"
@@ -13,42 +12,45 @@ import (
 	"github.com/muster/muster/projections"
 )
 
-// Index is safe for concurrent use.
+// Lobby is a snapshot of all that the index keeps of a lobby.
+type Lobby struct {
+	Listing projections.Listing
+	Members Members
+	// AdmitsLate says that the lobby has started, and that anyone may still join it.
+	AdmitsLate bool
+}
+
+// Index is safe for concurrent use. A change never waits for a query, and a query sees every change before it.
 type Index struct {
-	mu      sync.RWMutex
-	entries map[domain.LobbyID]*entry
-	terms   map[term]*postings // of public lobbies
-	members *btree.BTreeG[membership]
-	nodes   *btree.FreeListG[*entry]
+	// Changes wait in pending while a query holds mu. Only the newest change of each lobby is kept.
+	pendingMu sync.Mutex
+	pending   map[domain.LobbyID]Lobby
+
+	mu          sync.RWMutex
+	entries     map[domain.LobbyID]*entry
+	terms       map[term]*postings // of the lobbies that are listed
+	members     *btree.BTreeG[membership]
+	connections *btree.BTreeG[link]
+	nodes       *btree.FreeListG[*entry]
 }
 
 type entry struct {
-	id      domain.LobbyID
-	listing projections.Listing
-	members []domain.PlayerID
+	id    domain.LobbyID
+	shape shape
+	Lobby
 }
 
-// term is an attribute with its value or, as the zero value, something that every lobby has.
-type term struct {
-	key, value string
-	given      bool
-}
-
-// shape is all that a query asks of a lobby, apart from its attributes. Few shapes are in use at one time.
-type shape struct {
-	phase              domain.Phase
-	seats, free, party int // party is 0 unless the lobby is joinable
-}
-
-// postings are the lobbies that have one term, by shape and then by id.
-type postings struct {
-	count  int
-	shapes map[shape]*btree.BTreeG[*entry]
-}
-
+// membership orders members by player and then by lobby.
 type membership struct {
 	player domain.PlayerID
 	entry  *entry
+}
+
+func (a membership) less(b membership) bool {
+	if order := cmp.Compare(a.player, b.player); order != 0 {
+		return order < 0
+	}
+	return a.entry.id < b.entry.id
 }
 
 const degree = 16
@@ -57,150 +59,101 @@ const degree = 16
 func New() *Index {
 	return &Index{
 		entries: map[domain.LobbyID]*entry{}, terms: map[term]*postings{}, nodes: btree.NewFreeListG[*entry](btree.DefaultFreeListSize),
-		members: btree.NewG(degree, func(a, b membership) bool {
-			if order := cmp.Compare(a.player, b.player); order != 0 {
-				return order < 0
-			}
-			return a.entry.id < b.entry.id
-		}),
+		members: btree.NewG(degree, membership.less), connections: btree.NewG(degree, link.less),
 	}
-}
-
-func byID(a, b *entry) bool { return a.id < b.id }
-
-func shapeOf(l *projections.Listing) shape {
-	s := shape{phase: l.Phase, seats: l.MaxPlayers, free: l.FreeSeats}
-	if l.Joinable {
-		s.party = l.LargestParty
-	}
-	return s
-}
-
-func termsOf(attributes map[string]string) []term {
-	terms := make([]term, 1, 1+len(attributes))
-	for key, value := range attributes {
-		terms = append(terms, term{key: key, value: value, given: true})
-	}
-	return terms
 }
 
 // Len returns the number of live lobbies.
 func (x *Index) Len() int {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
+	defer x.read()()
 	return len(x.entries)
 }
 
-// Update notes a lobby's listing after the given events, from which it takes who has come and gone.
-func (x *Index) Update(listing projections.Listing, events []domain.Event) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	e := x.put(listing)
-	if e == nil {
+// Put notes a lobby as it is now, or forgets it if it has closed. Calls about one lobby must not overlap.
+func (x *Index) Put(l Lobby) {
+	free := x.mu.TryLock()
+	if free {
+		defer x.mu.Unlock()
+		x.applyPending()
+		x.apply(l)
 		return
 	}
-	for _, event := range events {
-		switch event := event.(type) {
-		case domain.PlayerJoined:
-			if !event.Bot {
-				x.enter(e, event.Player)
-			}
-		case domain.PlayerLeft:
-			e.members = slices.DeleteFunc(e.members, func(id domain.PlayerID) bool { return id == event.Player })
-			x.members.Delete(membership{event.Player, e})
-		}
+	x.pendingMu.Lock()
+	defer x.pendingMu.Unlock()
+	if x.pending == nil {
+		x.pending = map[domain.LobbyID]Lobby{}
 	}
-}
-
-// Replace notes a lobby's listing and all of its human members.
-func (x *Index) Replace(listing projections.Listing, members []domain.PlayerID) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.remove(listing.Lobby)
-	if e := x.put(listing); e != nil {
-		for _, player := range members {
-			x.enter(e, player)
-		}
-	}
+	x.pending[l.Listing.Lobby] = l
 }
 
 // Remove forgets a lobby.
 func (x *Index) Remove(id domain.LobbyID) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.remove(id)
+	x.Put(Lobby{Listing: projections.Listing{Lobby: id, Phase: domain.PhaseClosed}})
 }
 
-func (x *Index) enter(e *entry, player domain.PlayerID) {
-	e.members = append(e.members, player)
-	x.members.ReplaceOrInsert(membership{player, e})
-}
-
-// put returns nil for a lobby that has closed.
-func (x *Index) put(listing projections.Listing) *entry {
-	e := x.entries[listing.Lobby]
-	switch {
-	case listing.Phase == domain.PhaseClosed:
-		x.remove(listing.Lobby)
-		return nil
-	case e == nil:
-		e = &entry{id: listing.Lobby}
-		x.entries[e.id] = e
-	case shapeOf(&e.listing) == shapeOf(&listing) && e.listing.Visibility == listing.Visibility && maps.Equal(e.listing.Attributes, listing.Attributes):
-		e.listing = listing
-		return e
+// read brings the index up to date, and locks it for a query.
+func (x *Index) read() (unlock func()) {
+	x.pendingMu.Lock()
+	waiting := x.pending != nil
+	x.pendingMu.Unlock()
+	if waiting {
+		x.mu.Lock()
+		x.applyPending()
+		x.mu.Unlock()
 	}
-	x.unpost(e)
-	e.listing = listing
-	x.post(e)
-	return e
+	x.mu.RLock()
+	return x.mu.RUnlock
 }
 
-func (x *Index) remove(id domain.LobbyID) {
+// applyPending and the methods below are called with x.mu held.
+func (x *Index) applyPending() {
+	x.pendingMu.Lock()
+	pending := x.pending
+	x.pending = nil
+	x.pendingMu.Unlock()
+	for _, l := range pending {
+		x.apply(l)
+	}
+}
+
+func (x *Index) apply(l Lobby) {
+	id := l.Listing.Lobby
 	e := x.entries[id]
-	if e == nil {
+	if l.Listing.Phase == domain.PhaseClosed {
+		if e != nil {
+			x.moveMembers(e, nil)
+			x.unpost(e)
+			delete(x.entries, id)
+		}
 		return
 	}
-	for _, player := range e.members {
-		x.members.Delete(membership{player, e})
+	if e == nil {
+		e = &entry{id: id}
+		x.entries[id] = e
+	}
+	x.moveMembers(e, l.Members.present)
+	next := shapeOf(&l)
+	if next == e.shape && maps.Equal(e.Listing.Attributes, l.Listing.Attributes) {
+		e.Lobby = l
+		return
 	}
 	x.unpost(e)
-	delete(x.entries, id)
+	e.Lobby, e.shape = l, next
+	x.post(e)
 }
 
-func (e *entry) isPublic() bool { return e.listing.Visibility == "public" }
-
-func (x *Index) post(e *entry) {
-	if !e.isPublic() {
-		return
-	}
-	s := shapeOf(&e.listing)
-	for _, t := range termsOf(e.listing.Attributes) {
-		p := x.terms[t]
-		if p == nil {
-			p = &postings{shapes: map[shape]*btree.BTreeG[*entry]{}}
-			x.terms[t] = p
+func (x *Index) moveMembers(e *entry, now []member) {
+	gone, come := difference(e.Members.present, now)
+	for _, m := range gone {
+		x.members.Delete(membership{m.id, e})
+		if m.connection != "" {
+			x.connections.Delete(link{m.connection, membership{m.id, e}})
 		}
-		if p.shapes[s] == nil {
-			p.shapes[s] = btree.NewWithFreeListG(degree, byID, x.nodes)
-		}
-		p.shapes[s].ReplaceOrInsert(e)
-		p.count++
 	}
-}
-
-func (x *Index) unpost(e *entry) {
-	if !e.isPublic() {
-		return
-	}
-	s := shapeOf(&e.listing)
-	for _, t := range termsOf(e.listing.Attributes) {
-		p := x.terms[t]
-		if p.shapes[s].Delete(e); p.shapes[s].Len() == 0 {
-			delete(p.shapes, s)
-		}
-		if p.count--; p.count == 0 {
-			delete(x.terms, t)
+	for _, m := range come {
+		x.members.ReplaceOrInsert(membership{m.id, e})
+		if m.connection != "" {
+			x.connections.ReplaceOrInsert(link{m.connection, membership{m.id, e}})
 		}
 	}
 }

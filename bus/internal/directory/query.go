@@ -2,14 +2,15 @@ package directory
 
 import (
 	"cmp"
-	"maps"
+	"iter"
 	"slices"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/wire"
 	"github.com/muster/muster/projections"
 )
 
-// Query asks for lobbies. Workers send it to each other.
+// Query asks for a listing, unless Party or Connections is set. Workers send it to each other.
 type Query struct {
 	Attributes map[string]string `json:"attributes,omitzero"`
 
@@ -17,65 +18,77 @@ type Query struct {
 	Phase     domain.Phase    `json:"phase,omitzero"`
 	FreeSeats int             `json:"free_seats,omitzero"`
 	Player    domain.PlayerID `json:"player,omitzero"`
+	Lobby     domain.LobbyID  `json:"lobby,omitzero"`
+	Modes     []string        `json:"modes,omitzero"`
 	After     domain.LobbyID  `json:"after,omitzero"`
 	Limit     int             `json:"limit,omitzero"`
 
-	// Party, if above 0, asks instead for the one fullest lobby that so many can join, leaving out Except.
-	Party  int              `json:"party,omitzero"`
-	Except []domain.LobbyID `json:"except,omitzero"`
+	// Party, if above 0, asks for the best lobby for a quick join of that many Players, leaving out Except.
+	Party      int               `json:"party,omitzero"`
+	Players    []domain.PlayerID `json:"players,omitzero"`
+	Except     []domain.LobbyID  `json:"except,omitzero"`
+	InProgress bool              `json:"in_progress,omitzero"`
+
+	// Connections asks for up to Limit connected members.
+	Connections *wire.ConnectionsRequest `json:"connections,omitzero"`
 }
 
-// Find answers a query, and reports whether more lobbies follow.
-func (x *Index) Find(q Query) (found []projections.Listing, more bool) {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
+// Result answers a query.
+type Result struct {
+	Lobbies []projections.Listing `json:"lobbies"`
+	// More says that more lobbies follow in a listing.
+	More bool `json:"more"`
+	// Fit is that of a quick join's one lobby.
+	Fit         Fit               `json:"fit,omitzero"`
+	Connections []wire.Connection `json:"connections,omitzero"`
+}
+
+// Find answers a query.
+func (x *Index) Find(q Query) Result {
+	defer x.read()()
 	var entries []*entry
 	switch {
+	case q.Connections != nil:
+		return Result{Connections: x.connected(*q.Connections, q.Limit)}
 	case q.Party > 0:
-		entries, q.Limit = x.fullest(q), 1
+		return x.bestFit(q)
 	case q.Player != "":
 		entries = x.ofPlayer(q)
+	case q.Lobby != "":
+		if e := x.entries[q.Lobby]; e != nil && q.takes(e.shape) && q.matches(e) {
+			entries = []*entry{e}
+		}
 	default:
 		entries = x.list(q)
 	}
+	result := Result{More: len(entries) > q.Limit}
 	for _, e := range entries[:min(len(entries), q.Limit)] {
-		found = append(found, e.listing)
+		result.Lobbies = append(result.Lobbies, e.Listing)
 	}
-	return found, len(entries) > q.Limit
+	return result
 }
 
+// takes reports whether a listing may have lobbies of a shape.
 func (q *Query) takes(s shape) bool {
-	return (q.Phase == "" || s.phase == q.Phase) && s.free >= q.FreeSeats && s.party >= q.Party
+	visible := s.public || q.Player != ""
+	return visible && (q.Phase == "" || s.phase == q.Phase) && s.free >= q.FreeSeats && (len(q.Modes) == 0 || s.hasMode)
 }
 
+// matches checks the part of a query that a shape does not answer.
 func (q *Query) matches(e *entry) bool {
 	for key, wanted := range q.Attributes {
-		if value, has := e.listing.Attributes[key]; !has || value != wanted {
+		if value, has := e.Listing.Attributes[key]; !has || value != wanted {
 			return false
 		}
 	}
-	return e.id > q.After && !slices.Contains(q.Except, e.id)
-}
-
-// rarest returns the postings of the query's least common term, among which are all of its matches.
-func (x *Index) rarest(q Query) *postings {
-	var rarest *postings
-	for _, t := range termsOf(q.Attributes) {
-		p := x.terms[t]
-		if p == nil {
-			return &postings{}
-		}
-		if rarest == nil || p.count < rarest.count {
-			rarest = p
-		}
-	}
-	return rarest
+	return e.id > q.After && (q.Lobby == "" || e.id == q.Lobby) &&
+		(len(q.Modes) == 0 || slices.Contains(q.Modes, e.Listing.Attributes[wire.ModeAttribute]))
 }
 
 // list returns up to one more than the limit.
 func (x *Index) list(q Query) []*entry {
 	var first []*entry
-	for s, lobbies := range x.rarest(q).shapes {
+	for s, lobbies := range x.rarest(termsOf(q.Attributes)).shapes {
 		if !q.takes(s) {
 			continue
 		}
@@ -90,44 +103,25 @@ func (x *Index) list(q Query) []*entry {
 	return first
 }
 
+// ofPlayer returns up to one more than the limit.
 func (x *Index) ofPlayer(q Query) []*entry {
 	var found []*entry
-	x.members.AscendGreaterOrEqual(membership{q.Player, &entry{id: q.After}}, func(m membership) bool {
-		if m.player == q.Player && q.takes(shapeOf(&m.entry.listing)) && q.matches(m.entry) {
-			found = append(found, m.entry)
+	for e := range x.lobbiesOf(q.Player, q.After) {
+		if q.takes(e.shape) && q.matches(e) {
+			found = append(found, e)
 		}
-		return m.player == q.Player && len(found) <= q.Limit
-	})
+		if len(found) > q.Limit {
+			break
+		}
+	}
 	return found
 }
 
-func (x *Index) fullest(q Query) []*entry {
-	p := x.rarest(q)
-	var best []*entry
-	for _, s := range slices.SortedFunc(maps.Keys(p.shapes), shape.compare) {
-		if len(best) > 0 && shapeOf(&best[0].listing).compare(s) < 0 {
-			break
-		}
-		if q.takes(s) {
-			p.shapes[s].Ascend(func(e *entry) bool {
-				matches := q.matches(e)
-				if matches && (len(best) == 0 || e.id < best[0].id) {
-					best = []*entry{e}
-				}
-				return !matches
-			})
-		}
+// lobbiesOf yields a member's lobbies in order of id, from the given id on.
+func (x *Index) lobbiesOf(player domain.PlayerID, from domain.LobbyID) iter.Seq[*entry] {
+	return func(yield func(*entry) bool) {
+		x.members.AscendGreaterOrEqual(membership{player, &entry{id: from}}, func(m membership) bool {
+			return m.player == player && yield(m.entry)
+		})
 	}
-	return best
-}
-
-// compare puts first the shape with the higher share of its seats held by humans, and then the one with more humans.
-func (a shape) compare(b shape) int {
-	ofA, ofB := a.seats-a.free, b.seats-b.free
-	return cmp.Or(cmp.Compare(ofB*a.seats, ofA*b.seats), cmp.Compare(ofB, ofA))
-}
-
-// Fuller orders listings as a query for a party does.
-func Fuller(a, b projections.Listing) int {
-	return cmp.Or(shapeOf(&a).compare(shapeOf(&b)), cmp.Compare(a.Lobby, b.Lobby))
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/wire"
-	"github.com/muster/muster/projections"
 )
 
 // state is a loaded lobby.
@@ -104,24 +103,11 @@ func (l *Lobby) fail(cause error) error {
 func (l *Lobby) adopt(s *recovery.State) {
 	l.state, l.failure, l.exists = &state{State: s}, nil, s.Created()
 	if s.Created() {
-		listing := s.Views.Listing()
-		l.bucket.owner.Index.Replace(listing, humanMembers(s.Views.Roster()))
-		l.bucket.identify(l, listing.Code, s.Sequences[0])
+		entry := s.Entry()
+		l.bucket.owner.Index.Put(entry)
+		l.bucket.identify(l, entry.Listing.Code, s.Sequences[0])
 	} else {
 		l.bucket.owner.Index.Remove(l.id)
 	}
 	l.publisher.Loaded(&s.Views)
-}
-
-func humanMembers(roster projections.Roster) []domain.PlayerID {
-	members := make([]domain.PlayerID, 0, len(roster.Players)+len(roster.Spectators))
-	for _, p := range roster.Players {
-		if !p.Bot {
-			members = append(members, p.ID)
-		}
-	}
-	for _, s := range roster.Spectators {
-		members = append(members, s.ID)
-	}
-	return members
 }

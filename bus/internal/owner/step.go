@@ -121,15 +121,15 @@ func (l *Lobby) stored(record *domain.Record, encoded []byte, at store.Sequence)
 	phase := s.Views.Phase()
 	output := s.Add(record, at)
 	s.assumed, s.stalled, l.exists = false, false, true
-	listing := s.Views.Listing()
+	entry := s.Entry()
 	if record.Revision == 1 {
-		l.bucket.identify(l, listing.Code, at)
+		l.bucket.identify(l, entry.Listing.Code, at)
 	}
 	if record.Command.Type == domain.TickType {
 		o.Metrics.TimerLateness.Observe(o.Now().Sub(record.At).Seconds())
 	}
-	o.Index.Update(listing, record.Events)
-	l.publisher.Stored(&s.Views, encoded, output, listing.Phase != phase)
+	o.Index.Put(entry)
+	l.publisher.Stored(&s.Views, encoded, output, entry.Listing.Phase != phase)
 	o.logRecord(record)
 }
 

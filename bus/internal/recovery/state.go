@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/projections"
@@ -13,8 +14,9 @@ import (
 
 // State is a lobby as its stored records make it.
 type State struct {
-	Rules *domain.Lobby
-	Views projections.Views
+	Rules   *domain.Lobby
+	Views   projections.Views
+	members directory.Members
 	// Sequences holds the sequence of each revision.
 	Sequences []store.Sequence
 	// Last is the last sequence on the lobby's subject, which the next append expects.
@@ -33,7 +35,13 @@ func (s *State) Created() bool { return len(s.Sequences) > 0 }
 // Add takes a stored record that Rules already has, and returns what it gives subscribers.
 func (s *State) Add(record *domain.Record, at store.Sequence) projections.Output {
 	s.Sequences, s.Last = append(s.Sequences, at), at
+	s.members.Apply(record.Events)
 	return s.Views.Apply(record)
+}
+
+// Entry returns what the directory keeps of the lobby.
+func (s *State) Entry() directory.Lobby {
+	return directory.Lobby{Listing: s.Views.Listing(), Members: s.members}
 }
 
 // Fold takes the lobby's next entry. The record is nil if the lobby's first records have aged out.

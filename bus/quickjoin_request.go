@@ -1,0 +1,104 @@
+package bus
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/muster/muster/bus/internal/directory"
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/strictjson"
+	"github.com/muster/muster/internal/wire"
+)
+
+// maxExcluded is the most lobbies that a quick join may name in exclude.
+const maxExcluded = 64
+
+// quickJoin is a request with the commands that it comes to.
+type quickJoin struct {
+	wire.QuickJoinRequest[domain.Join, domain.Create]
+	join, create domain.Request
+}
+
+func readQuickJoin(r *request) (q quickJoin, err error) {
+	q.QuickJoinRequest, err = decode[wire.QuickJoinRequest[domain.Join, domain.Create]](r)
+	if err != nil {
+		return q, err
+	}
+	if q.ID == "" {
+		q.ID = uuid.Must(uuid.NewV7()).String()
+	}
+	q.Attributes, err = withMode(q.Attributes, q.Mode)
+	if err := cmp.Or(err, checkExcluded(q.Exclude)); err != nil {
+		return q, err
+	}
+	party := domain.JoinParty{Players: q.Players, Party: q.Party}
+	if q.Create != nil {
+		// The new lobby gets the attributes that were asked for, so that the next caller finds it.
+		create := *q.Create
+		create.Attributes = map[string]string{}
+		maps.Copy(create.Attributes, q.Create.Attributes)
+		maps.Copy(create.Attributes, q.Attributes)
+		party.Password = create.Password
+		q.create, err = checked(domain.Request{ID: "create:" + digest(q.ID), Source: q.Source, Command: create})
+		if err != nil {
+			return q, err
+		}
+	}
+	q.join, err = checked(domain.Request{ID: q.ID, Source: q.Source, Command: party})
+	return q, err
+}
+
+func checkExcluded(lobbies []string) error {
+	if len(lobbies) > maxExcluded {
+		return reply.Refuse(domain.CodeTooLarge, `field "exclude" has %d lobbies, and the limit is %d`, len(lobbies), maxExcluded)
+	}
+	for _, id := range lobbies {
+		if domain.LobbyID(id).Check() != nil {
+			return reply.Refuse(domain.CodeInvalidCommand, `field "exclude" has %s, which is not a lobby id`, strictjson.Quote(id))
+		}
+	}
+	return nil
+}
+
+// checked puts a request through the checks of shape that it will meet.
+func checked(req domain.Request) (domain.Request, error) {
+	return req, new(domain.Request).UnmarshalJSON(jsonout.Value(nil, req))
+}
+
+func digest(value any) string {
+	sum := sha256.Sum256(jsonout.Value(nil, value))
+	return hex.EncodeToString(sum[:16])
+}
+
+func (q *quickJoin) players() []domain.PlayerID {
+	players := make([]domain.PlayerID, len(q.Players))
+	for i, join := range q.Players {
+		players[i] = join.Player
+	}
+	return players
+}
+
+// asked tells a repeat from another quick join with the same id.
+func (q *quickJoin) asked() string {
+	asked := []any{q.players(), q.Attributes}
+	if len(q.Exclude) > 0 || q.InProgress { // Without these, the hash is the one that the first release stored.
+		asked = append(asked, slices.Sorted(slices.Values(q.Exclude)), q.InProgress)
+	}
+	return digest(asked)
+}
+
+// query asks for the best lobby, other than those that have refused this quick join.
+func (q *quickJoin) query(refused []domain.LobbyID) directory.Query {
+	except := slices.Clone(refused)
+	for _, id := range q.Exclude {
+		except = append(except, domain.LobbyID(id))
+	}
+	return directory.Query{Attributes: q.Attributes, Party: len(q.Players), Players: q.players(), Except: except, InProgress: q.InProgress}
+}

@@ -1,0 +1,142 @@
+package bus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/muster/muster/bus/internal/directory"
+	"github.com/muster/muster/bus/internal/owner"
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
+)
+
+// share is one worker's part of the answer to a query.
+type share struct {
+	OK      bool           `json:"ok"`
+	Covered owner.Coverage `json:"covered"`
+	directory.Result
+}
+
+// merge puts shares in order of id, as far as none of them has left anything out.
+func merge(shares []share) (all share) {
+	for _, part := range shares {
+		all.Lobbies = append(all.Lobbies, part.Lobbies...)
+	}
+	slices.SortFunc(all.Lobbies, func(a, b projections.Listing) int { return cmp.Compare(a.Lobby, b.Lobby) })
+	for _, part := range shares {
+		if part.More && len(part.Lobbies) > 0 {
+			horizon := part.Lobbies[len(part.Lobbies)-1].Lobby
+			all.Lobbies, all.More = slices.DeleteFunc(all.Lobbies, func(l projections.Listing) bool { return l.Lobby > horizon }), true
+		}
+	}
+	return all
+}
+
+// cut keeps a share within a count and within a message.
+func (s *share) cut(limit int) {
+	const overhead = 400
+	size := 0
+	for i, l := range s.Lobbies {
+		size += overhead
+		if l.Map != nil {
+			size += jsonout.Size(*l.Map)
+		}
+		for key, value := range l.Attributes {
+			size += jsonout.Size(key) + jsonout.Size(value) + len(`"":"",`)
+		}
+		if i == limit || i > 0 && size > reply.PageBytes {
+			s.Lobbies, s.More = s.Lobbies[:i], true
+			return
+		}
+	}
+}
+
+var errPartial = errors.New("some lobbies are moving between workers, so the listing would not be whole")
+
+// search returns shares that cover each bucket once, or fails.
+func (s *Service) search(ctx context.Context, q directory.Query) ([]share, error) {
+	var last error
+	shares, err := backoff.Retry(ctx, func() (shares []share, _ error) {
+		shares, last = s.gatherShares(ctx, q)
+		if last == nil && !isWhole(shares) {
+			last = errPartial
+		}
+		return shares, last
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)))
+	if err != nil {
+		return nil, last
+	}
+	return shares, nil
+}
+
+func isWhole(shares []share) bool {
+	var all owner.Coverage
+	for _, part := range shares {
+		for i, bits := range part.Covered {
+			if all[i]&bits != 0 {
+				return false
+			}
+			all[i] |= bits
+		}
+	}
+	return !slices.ContainsFunc(all[:], func(bits uint64) bool { return ^bits != 0 })
+}
+
+func (s *Service) gatherShares(ctx context.Context, q directory.Query) ([]share, error) {
+	if s.keeper == nil {
+		own, err := s.ownShare(ctx, q)
+		return []share{own}, err
+	}
+	workers := s.keeper.Workers()
+	shares := make([]share, len(workers))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, worker := range workers {
+		group.Go(func() (err error) {
+			if worker == s.keeper.Self() {
+				shares[i], err = s.ownShare(ctx, q)
+				return err
+			}
+			answer, err := s.askWorker(ctx, worker, pathSearch, jsonout.Value(nil, q))
+			if err == nil && (json.Unmarshal(answer, &shares[i]) != nil || !shares[i].OK) {
+				err = errPartial
+			}
+			return err
+		})
+	}
+	return shares, group.Wait()
+}
+
+func (s *Service) searchHere(ctx context.Context, r *request) ([]byte, error) {
+	var q directory.Query
+	if err := json.Unmarshal(r.Data, &q); err != nil || q.Limit < 0 {
+		return nil, fmt.Errorf("another worker's query cannot be read: %w", cmp.Or(err, errPartial))
+	}
+	own, err := s.ownShare(ctx, q)
+	return jsonout.Value(nil, own), err
+}
+
+func (s *Service) ownShare(ctx context.Context, q directory.Query) (own share, err error) {
+	own.Covered, err = s.owner.Indexed(ctx)
+	if err != nil {
+		return own, err
+	}
+	own.Result = s.index.Find(q)
+	own.cut(maxListed)
+	after, err := s.owner.Indexed(ctx)
+	stray := slices.ContainsFunc(own.Lobbies, func(l projections.Listing) bool { return !after.Has(wire.Bucket(string(l.Lobby))) })
+	own.OK = err == nil && after == own.Covered && !stray && s.leased()
+	if !own.OK {
+		return own, cmp.Or(err, errPartial)
+	}
+	return own, nil
+}
