@@ -1,20 +1,21 @@
-FROM golang:1.26-alpine AS build
+FROM golang:1.26-alpine AS files
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /out/muster ./cmd/muster
+ARG VERSION
+RUN sh deploy/image/files.sh /out "$VERSION"
 
-# Alpine brings CA certificates, and wget for health checks.
-FROM alpine:3.22
-RUN addgroup -S -g 10001 muster \
- && adduser -S -H -u 10001 -G muster muster \
- && mkdir -m 700 /data \
- && chown muster:muster /data
-COPY --from=build /out/muster /usr/local/bin/muster
+FROM scratch
+COPY --from=files /out/etc /etc
+COPY --from=files /out/usr /usr
+COPY --from=files --chown=10001:10001 /out/data /data
 USER 10001:10001
 WORKDIR /data
-EXPOSE 4222 8420
-ENTRYPOINT ["muster"]
 # These addresses are beyond loopback, so a token is needed, such as MUSTER_GAME_TOKEN.
-CMD ["serve", "--listen", "0.0.0.0:4222", "--http", "0.0.0.0:8420", "--data", "/data"]
+# With MUSTER_NATS the image runs a worker, which ignores MUSTER_LISTEN and MUSTER_DATA.
+ENV PATH=/usr/local/bin MUSTER_LISTEN=0.0.0.0:4222 MUSTER_HTTP=0.0.0.0:8420 MUSTER_DATA=/data
+EXPOSE 4222 8420
+HEALTHCHECK --interval=5s --timeout=5s --retries=6 --start-period=60s CMD ["muster", "health"]
+ENTRYPOINT ["muster"]
+CMD ["serve"]

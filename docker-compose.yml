@@ -62,7 +62,7 @@ x-worker: &worker
   restart: unless-stopped
   stop_grace_period: 30s
   healthcheck:
-    test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8420/readyz"]
+    test: [CMD, muster, health]
     interval: 5s
     timeout: 3s
     retries: 6
