@@ -12,7 +12,12 @@ import (
 
 // Playback folds one lobby's records, from its first. The zero value has seen none. It is not safe for concurrent use.
 type Playback struct {
-	lobby  *domain.Lobby // checks that each record is the next one
+	// ShowNames makes sentences call a player by name and id, as in "Ana (u-17)", and not by id alone.
+	// Set it before the first record.
+	ShowNames bool
+
+	names  map[domain.PlayerID]string // each player's newest, with ShowNames
+	lobby  *domain.Lobby              // checks that each record is the next one
 	views  projections.Views
 	scene  story.Scene
 	causes why.Causes
@@ -32,7 +37,7 @@ type Moment struct {
 // Apply folds the lobby's next record. It fails, changing nothing, as [domain.Lobby.Apply] does.
 func (p *Playback) Apply(r *domain.Record) (Moment, error) {
 	if p.views.Revision() == 0 {
-		p.lobby = domain.NewLobby(r.Lobby)
+		p.begin(r.Lobby)
 	}
 	if err := p.lobby.Apply(r); err != nil {
 		return Moment{}, err
@@ -46,9 +51,28 @@ func (p *Playback) Apply(r *domain.Record) (Moment, error) {
 	}
 	for _, e := range r.Events {
 		p.scene.Apply(e)
+		if id, name := story.NameIn(e); id != "" && p.names != nil {
+			p.names[id] = name
+		}
 	}
 	p.causes.Apply(r, &p.views, m.queues)
 	return m, nil
+}
+
+func (p *Playback) begin(lobby domain.LobbyID) {
+	p.lobby = domain.NewLobby(lobby)
+	if p.ShowNames {
+		p.names = map[domain.PlayerID]string{}
+		p.scene.Label = p.label
+	}
+	p.causes = why.New(p.scene)
+}
+
+func (p *Playback) label(id domain.PlayerID) string {
+	if name := p.names[id]; name != "" && name != string(id) {
+		return name + " (" + string(id) + ")"
+	}
+	return string(id)
 }
 
 // Views returns the views as of the last record. Read them, and leave the folding to [Playback.Apply].

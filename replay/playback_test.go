@@ -17,6 +17,7 @@ func TestWhyNamesTheCause(t *testing.T) {
 		return `{"type":"` + kind + `",` + strings.Join(append(fields, `"player":"`+player+`"`), ",") + `}`
 	}
 	plain, ana, bo := create(""), send("join", "ana"), send("join", "bo")
+	const swap = `{"type":"swap_teams","teams":[0,1]}`
 	for want, steps := range map[string][]string{
 		"waited 7s for more players, since revision 1 (12:00:00). It had 1 connected human player, and min_players is 2": {create(`"min_players":2`), "2s", ana, "5s"},
 		"for a `start` command": {create(`"start_when":"manual"`)},
@@ -31,6 +32,21 @@ func TestWhyNamesTheCause(t *testing.T) {
 		"The countdown of revision 3 un-readied everyone":                         {plain, ana, send("ready", "ana"), `{"type":"cancel_countdown"}`},
 		"bo held it up for 14s, 10s of it with nothing else in the way":           {plain, ana, bo, "4s", send("ready", "ana"), "10s"},
 		"was counting down to round 1, due at 12:00:06":                           {plain, ana, send("ready", "ana")},
+
+		"They left at revision 5, and began afresh on rejoining at revision 6. They had not readied since": {
+			plain, bo, ana, send("ready", "ana"), send("leave", "ana"), ana,
+		},
+		"because they left at revision 4, and began afresh on rejoining at revision 5": {plain, ana, send("ui_ready", "ana"), send("leave", "ana"), ana},
+		"because bo left at revision 5, and began afresh":                              {plain, ana, bo, send("ui_ready", "ana", `"for":["bo"]`), send("leave", "bo"), bo},
+		"They changed role at revision 4, and began afresh":                            {plain, ana, send("set_role", "ana", `"role":"spectator"`), send("set_role", "ana", `"role":"player"`)},
+		"At 12:00:07, 5s after revision 2, lobby a had been open for 7s":               {plain, "2s", ana, "5s"},
+		"had been open again for 1s":                                                   {plain, ana, send("ready", "ana"), "3s", `{"type":"cancel_countdown"}`, "1s"},
+		"Their seat was held until the end of the match":                               {create(`"countdown":0`), ana, send("ready", "ana"), send("disconnect", "ana")},
+		"moved from Team A when the server sent `switch_team ana team=1`":              {plain, ana, send("switch_team", "ana", `"team":1`)},
+		"They chose it with `switch_team ana team=1`":                                  {plain, ana, send("switch_team", "ana", `"team":1,"by":"ana"`)},
+		"Their whole team changed sides, from Team A":                                  {plain, ana, swap},
+		"which the `swap_teams` of revision 2 (12:00:00) then changed":                 {`{"type":"create","assignments":{"ana":1}}`, swap, ana},
+		"and that team changed sides in the `swap_teams` of revision 4":                {plain, ana, send("leave", "ana"), swap, ana},
 
 		"The `join` that seated them named that team":                {plain, send("join", "ana", `"team":1`)},
 		"with that team for them in its `assignments`":               {`{"type":"create","assignments":{"ana":1}}`, ana},
@@ -68,6 +84,20 @@ func TestWhyStaysShortInALargeLobbyAndKeepsThePlayerAskedAbout(t *testing.T) {
 	got := playBack(t, r.history()).Why("p70", r.env.Now)[0].Sentences
 	if len(got) != 12 || !strings.Contains(got[10], "waited 30s for p70") || !strings.HasSuffix(got[11], "p14 and 84 more to be ready.") {
 		t.Error(strings.Join(got, "\n"))
+	}
+}
+
+func TestADropInAMatchSpeaksOfAGraceOnlyIfOneRuns(t *testing.T) {
+	const held, grace = "ana dropped, and their seat is held until the match ends", "ana dropped, with a grace of 1m to come back"
+	for _, c := range []struct{ settings, role, want string }{
+		{`"join_in_progress":false`, "player", held}, {`"join_in_progress":true`, "player", grace}, {`"join_in_progress":false`, "spectator", grace},
+	} {
+		history := newRecorder(t, "a", nil).play(`{"type":"create","settings":{"countdown":0,`+c.settings+`},"players":[{"player":"bo"}]}`,
+			`{"type":"join","player":"ana","role":"`+c.role+`"}`, `{"type":"start"}`, `{"type":"disconnect","player":"ana"}`).history()
+		moment, err := playBack(t, history[:3]).Apply(history[3].Record)
+		if err != nil || moment.Story().Lines[0].Text != c.want {
+			t.Errorf("a %s with %s: %+v, %v", c.role, c.settings, moment.Story().Lines, err)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package story
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/muster/muster/domain"
@@ -62,21 +63,30 @@ func timer(c domain.StoredCommand) string {
 	return c.Timer
 }
 
-// Named returns the players whom a command names, and the one who sent it.
+// Named returns every player whom a command names in any of its fields, the one who sent it included.
 func Named(c domain.StoredCommand) []domain.PlayerID {
-	named := []domain.PlayerID{c.Player, c.By}
-	req, _ := c.Request() // A command that cannot be read names nobody else.
-	var joins []domain.Join
-	switch command := req.Command.(type) {
-	case domain.SwapPlayers:
-		named = append(named, command.With)
-	case domain.JoinParty:
-		joins = command.Players
-	case domain.Create:
-		joins = command.Players
-	}
-	for _, join := range joins {
-		named = append(named, join.Player)
+	req, _ := c.Request() // A tick, or a command that cannot be read, names only these two.
+	return appendPlayers([]domain.PlayerID{c.Player, c.By}, reflect.ValueOf(req.Command))
+}
+
+func appendPlayers(named []domain.PlayerID, v reflect.Value) []domain.PlayerID {
+	switch kind := v.Kind(); {
+	case kind == reflect.String && v.Type() == reflect.TypeFor[domain.PlayerID]():
+		named = append(named, domain.PlayerID(v.String()))
+	case kind == reflect.Pointer:
+		named = appendPlayers(named, v.Elem())
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			named = appendPlayers(named, v.Field(i))
+		}
+	case kind == reflect.Slice && v.Type().Elem().Kind() != reflect.Uint8:
+		for i := range v.Len() {
+			named = appendPlayers(named, v.Index(i))
+		}
+	case kind == reflect.Map:
+		for _, key := range v.MapKeys() {
+			named = appendPlayers(named, key)
+		}
 	}
 	return named
 }

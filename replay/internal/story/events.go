@@ -24,13 +24,13 @@ type Sentence struct {
 func say(format string, args ...any) Sentence { return Sentence{Text: fmt.Sprintf(format, args...)} }
 
 // about begins a sentence with a player.
-func about(player domain.PlayerID, format string, args ...any) Sentence {
-	return Sentence{Text: string(player) + fmt.Sprintf(format, args...), Players: []domain.PlayerID{player}}
+func (s *Scene) about(player domain.PlayerID, format string, args ...any) Sentence {
+	return Sentence{Text: s.Name(player) + fmt.Sprintf(format, args...), Players: []domain.PlayerID{player}}
 }
 
 // Event tells an event that happened at the given time, in the scene just before it.
 func (s *Scene) Event(e domain.Event, at time.Time) Sentence {
-	for _, tell := range []func(domain.Event, time.Time) Sentence{s.lobby, s.members, s.lineup, s.match, selection} {
+	for _, tell := range []func(domain.Event, time.Time) Sentence{s.lobby, s.members, s.lineup, s.match, s.selection} {
 		if sentence := tell(e, at); sentence.Text != "" {
 			return sentence
 		}
@@ -64,7 +64,7 @@ func (s *Scene) lobby(e domain.Event, _ time.Time) Sentence {
 		if e.Player == nil {
 			return say("the lobby's attributes became %s", values)
 		}
-		return about(*e.Player, "'s attributes became %s", values)
+		return s.about(*e.Player, "'s attributes became %s", values)
 	}
 	return Sentence{}
 }
@@ -88,29 +88,32 @@ func Leaving(reason string) string {
 func (s *Scene) members(e domain.Event, at time.Time) Sentence {
 	switch e := e.(type) {
 	case domain.PlayerJoined:
-		return joined(e, at)
+		return s.joined(e, at)
 	case domain.PlayerLeft:
-		return about(e.Player, "%s", Leaving(e.Reason))
+		return s.about(e.Player, "%s", Leaving(e.Reason))
 	case domain.PlayerDisconnected:
-		return about(e.Player, " dropped, with a grace of %s to come back", words.Duration(e.HeldUntil.Sub(at)))
+		if s.HoldsSeat(e.Player) {
+			return s.about(e.Player, " dropped, and their seat is held until the match ends")
+		}
+		return s.about(e.Player, " dropped, with a grace of %s to come back", words.Duration(e.HeldUntil.Sub(at)))
 	case domain.PlayerReconnected:
-		return about(e.Player, " connected to their place%s", when(e.Headless, ", headless"))
+		return s.about(e.Player, " connected to their place%s", when(e.Headless, ", headless"))
 	case domain.PlayerBanned:
-		return about(e.Player, " was banned")
+		return s.about(e.Player, " was banned")
 	case domain.PlayerUnbanned:
-		return about(e.Player, " was unbanned")
+		return s.about(e.Player, " was unbanned")
 	case domain.HostChanged:
-		return about(e.Player, " became the host")
+		return s.about(e.Player, " became the host")
 	case domain.UIReadied:
-		return about(e.Player, "'s UI became ready for %s", Covered(e.For))
+		return s.about(e.Player, "'s UI became ready for %s", s.Covered(e.For))
 	case domain.UIWasReset:
-		return about(e.Player, "'s UI was reset for %s", Covered(e.For))
+		return s.about(e.Player, "'s UI was reset for %s", s.Covered(e.For))
 	}
 	return Sentence{}
 }
 
-func joined(e domain.PlayerJoined, at time.Time) Sentence {
-	name := when(e.Name != string(e.Player), " ("+e.Name+")")
+func (s *Scene) joined(e domain.PlayerJoined, at time.Time) Sentence {
+	name := when(s.Label == nil && e.Name != string(e.Player), " ("+e.Name+")")
 	how := " joined"
 	switch {
 	case e.Bot:
@@ -120,15 +123,15 @@ func joined(e domain.PlayerJoined, at time.Time) Sentence {
 	case e.Reserved:
 		how = " had a seat reserved for " + words.Duration(e.HeldUntil.Sub(at))
 	}
-	return about(e.Player, "%s%s%s%s", name, how, when(e.Party != "", ", in the party "+words.Word(e.Party)), when(e.Headless, ", headless"))
+	return s.about(e.Player, "%s%s%s%s", name, how, when(e.Party != "", ", in the party "+words.Word(e.Party)), when(e.Headless, ", headless"))
 }
 
 // Covered names the players of a ui_ready or a ui_reset.
-func Covered(players *[]domain.PlayerID) string {
+func (s *Scene) Covered(players *[]domain.PlayerID) string {
 	if players == nil {
 		return "everyone"
 	}
-	return either(len(*players) == 0, "nobody who is a player", words.List(*players))
+	return either(len(*players) == 0, "nobody who is a player", s.Names(*players))
 }
 
 func (s *Scene) lineup(e domain.Event, _ time.Time) Sentence {
@@ -140,15 +143,15 @@ func (s *Scene) lineup(e domain.Event, _ time.Time) Sentence {
 	case domain.TeamsSwapped:
 		return say("%s and %s changed sides", s.Team(e.Teams[0]), s.Team(e.Teams[1]))
 	case domain.TeamsFull:
-		return about(e.Player, " found every team full, and has none")
+		return s.about(e.Player, " found every team full, and has none")
 	case domain.TeamChanged:
 		switch domain.NoTeam {
 		case e.From:
-			return about(e.Player, " was placed on %s", s.Team(e.Team))
+			return s.about(e.Player, " was placed on %s", s.Team(e.Team))
 		case e.Team:
-			return about(e.Player, " was taken off %s", s.Team(e.From))
+			return s.about(e.Player, " was taken off %s", s.Team(e.From))
 		}
-		return about(e.Player, " moved from %s to %s", s.Team(e.From), s.Team(e.Team))
+		return s.about(e.Player, " moved from %s to %s", s.Team(e.From), s.Team(e.Team))
 	}
 	return Sentence{}
 }
@@ -156,9 +159,9 @@ func (s *Scene) lineup(e domain.Event, _ time.Time) Sentence {
 func (s *Scene) match(e domain.Event, at time.Time) Sentence {
 	switch e := e.(type) {
 	case domain.ReadyChanged:
-		return about(e.Player, " is %s", either(e.Ready, "ready", "no longer ready"))
+		return s.about(e.Player, " is %s", either(e.Ready, "ready", "no longer ready"))
 	case domain.ReadyCleared:
-		text := words.List(e.Players) + words.Choose(len(e.Players), " was", " were") + " un-readied" + clearing(e.Reason)
+		text := s.Names(e.Players) + words.Choose(len(e.Players), " was", " were") + " un-readied" + clearing(e.Reason)
 		return Sentence{Text: text, Players: e.Players}
 	case domain.StartTimerChanged:
 		if e.StartsAt == nil {
@@ -175,7 +178,7 @@ func (s *Scene) match(e domain.Event, at time.Time) Sentence {
 	case domain.MatchStarted:
 		return s.started(e)
 	case domain.PlayerSpawned:
-		return about(e.Player, " spawned")
+		return s.about(e.Player, " spawned")
 	case domain.MatchEnded:
 		return say("round %d %s, and the lobby is open for round %d%s",
 			e.Round, either(e.Aborted, "was aborted", "ended"), e.NextRound, onMap(" on ", e.NextMap))
@@ -201,7 +204,7 @@ func (s *Scene) started(e domain.MatchStarted) Sentence {
 	}
 	var sides []string
 	for _, team := range slices.Sorted(maps.Keys(members)) {
-		sides = append(sides, words.List(members[team])+" on "+s.Team(team))
+		sides = append(sides, s.Names(members[team])+" on "+s.Team(team))
 	}
 	if len(sides) > 4 {
 		sides = []string{words.Count(len(e.Players), "player") + " on " + words.Count(len(sides), "team")}
@@ -210,15 +213,15 @@ func (s *Scene) started(e domain.MatchStarted) Sentence {
 	return sentence
 }
 
-func selection(e domain.Event, _ time.Time) Sentence {
+func (s *Scene) selection(e domain.Event, _ time.Time) Sentence {
 	switch e := e.(type) {
 	case domain.CharacterPicked:
 		verb := either(e.Selection == domain.SelectionBootstrapped, "'s saved loadout picked", " picked")
-		return about(e.Player, "%s %s%s", verb, e.Character, when(len(e.Items) > 0, " with "+words.List(e.Items)))
+		return s.about(e.Player, "%s %s%s", verb, e.Character, when(len(e.Items) > 0, " with "+words.List(e.Items)))
 	case domain.SelectionVerified:
-		return about(e.Player, "'s pick was verified")
+		return s.about(e.Player, "'s pick was verified")
 	case domain.SelectionRejected:
-		return about(e.Player, "%s (%s): %s", either(e.Cleared, " lost their pick", "'s saved loadout was not taken"), e.Reason, e.Message)
+		return s.about(e.Player, "%s (%s): %s", either(e.Cleared, " lost their pick", "'s saved loadout was not taken"), e.Reason, e.Message)
 	}
 	return Sentence{}
 }

@@ -70,8 +70,8 @@ func joinIDs(ids []domain.PlayerID) string {
 
 // Notifications gives a group's sentence. The scene is the one after the record, and released is what the record released.
 func (s *Scene) Notifications(g Group, released []projections.Notification) string {
-	viewers := words.List(g.Viewers)
-	teams := words.Choose(len(g.Players), "the team of ", "the teams of ") + words.List(g.Players)
+	viewers := s.Names(g.Viewers)
+	teams := words.Choose(len(g.Players), "the team of ", "the teams of ") + s.Names(g.Players)
 	switch g.Kind {
 	case "held":
 		return "held for " + viewers + ": " + teams
@@ -83,7 +83,7 @@ func (s *Scene) Notifications(g Group, released []projections.Notification) stri
 	var told []string
 	for _, n := range released {
 		if n.Viewer == g.Viewers[0] {
-			told = append(told, string(n.Player)+" on "+s.Team(n.Team))
+			told = append(told, s.Name(n.Player)+" on "+s.Team(n.Team))
 		}
 	}
 	return "released to " + viewers + ": " + words.List(told)

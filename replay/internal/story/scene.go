@@ -2,15 +2,22 @@ package story
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/replay/internal/words"
 )
 
 // Scene is what a sentence needs to know of the lobby beyond its own event. A copy is unaffected by later events.
 type Scene struct {
 	Settings *domain.Settings
-	teams    map[int]string
+	// Label, if set, gives what sentences call a player. Without it they use the id.
+	Label func(domain.PlayerID) string
+
+	teams      map[int]string
+	spectators []domain.PlayerID
+	playing    bool
 }
 
 // Apply moves the scene past an event.
@@ -25,7 +32,41 @@ func (s *Scene) Apply(e domain.Event) {
 		maps.Copy(teams, s.teams)
 		teams[e.Team] = e.Name
 		s.teams = teams
+	case domain.PlayerJoined:
+		if e.Role == domain.RoleSpectator {
+			s.spectators = append(slices.Clip(s.spectators), e.Player)
+		}
+	case domain.PlayerLeft:
+		if i := slices.Index(s.spectators, e.Player); i >= 0 {
+			s.spectators = slices.Concat(s.spectators[:i], s.spectators[i+1:])
+		}
+	case domain.MatchStarted:
+		s.playing = true
+	case domain.MatchEnded:
+		s.playing = false
 	}
+}
+
+// HoldsSeat reports whether a dropped member keeps their seat until the match ends, with no grace running.
+func (s *Scene) HoldsSeat(id domain.PlayerID) bool {
+	return s.playing && !s.Settings.JoinInProgress && !slices.Contains(s.spectators, id)
+}
+
+// Name returns what sentences call a player.
+func (s *Scene) Name(id domain.PlayerID) string {
+	if s.Label == nil {
+		return string(id)
+	}
+	return s.Label(id)
+}
+
+// Names lists players, as [words.List] does.
+func (s *Scene) Names(ids []domain.PlayerID) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = s.Name(id)
+	}
+	return words.List(names)
 }
 
 // Team returns the name that a team has, or last had.
@@ -37,4 +78,15 @@ func (s *Scene) Team(index int) string {
 		return "no team"
 	}
 	return "team " + strconv.Itoa(index)
+}
+
+// NameIn returns the player to whom an event gives a name, and that name. For other events both are empty.
+func NameIn(e domain.Event) (domain.PlayerID, string) {
+	switch e := e.(type) {
+	case domain.PlayerJoined:
+		return e.Player, e.Name
+	case domain.PlayerReconnected:
+		return e.Player, e.Name
+	}
+	return "", ""
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/projections"
+	"github.com/muster/muster/replay/internal/story"
 	"github.com/muster/muster/replay/internal/words"
 )
 
@@ -58,7 +59,7 @@ func (w *waits) update(r *domain.Record, present []projections.Wait) {
 const mostHolders = 10
 
 // holders ranks the players by how long they were waited for, or returns nil if none was.
-func (w waits) holders(end time.Time) []string {
+func (w waits) holders(scene *story.Scene, end time.Time) []string {
 	w.totals = maps.Clone(w.totals)
 	w.pass(end)
 	ranked := slices.SortedFunc(maps.Keys(w.totals), func(a, b domain.PlayerID) int {
@@ -70,7 +71,7 @@ func (w waits) holders(end time.Time) []string {
 	paragraph := []string{"Over this round, the lobby waited for " + words.Count(len(ranked), "player") + "."}
 	for i, id := range ranked {
 		if i == mostHolders {
-			return append(paragraph, fmt.Sprintf("So did %s.", words.List(ranked[i:])))
+			return append(paragraph, fmt.Sprintf("So did %s.", scene.Names(ranked[i:])))
 		}
 		t, alone := w.totals[id], ""
 		if t.alone == t.all {
@@ -78,7 +79,7 @@ func (w waits) holders(end time.Time) []string {
 		} else if t.alone > 0 {
 			alone = ", " + words.Duration(t.alone) + " of it with nothing else in the way"
 		}
-		paragraph = append(paragraph, fmt.Sprintf("%s held it up for %s%s.", id, words.Duration(t.all), alone))
+		paragraph = append(paragraph, fmt.Sprintf("%s held it up for %s%s.", scene.Name(id), words.Duration(t.all), alone))
 	}
 	return paragraph
 }

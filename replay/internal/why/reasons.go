@@ -1,0 +1,93 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/projections"
+	"github.com/muster/muster/replay/internal/words"
+)
+
+// explainWaits gives a sentence to each wait of the lobby itself, of the first few players, and of the one asked about.
+func (c *Causes) explainWaits(asked domain.PlayerID, end time.Time) []string {
+	var sentences, reasons []string
+	others := map[string][]domain.PlayerID{}
+	for _, wait := range c.waits.present {
+		if len(sentences) >= mostHolders && wait.Player != asked {
+			if others[wait.Reason] == nil {
+				reasons = append(reasons, wait.Reason)
+			}
+			others[wait.Reason] = append(others[wait.Reason], wait.Player)
+			continue
+		}
+		since := c.waits.since[wait]
+		waited := "had waited " + words.Duration(end.Sub(since.At))
+		if end.Equal(since.At) {
+			waited = "was waiting"
+		}
+		sentences = append(sentences, fmt.Sprintf("It %s for %s, since %s. %s", waited, awaited(wait.Reason, c.scene.Name(wait.Player)), where(since), c.detail(wait)))
+	}
+	for _, reason := range reasons {
+		sentences = append(sentences, fmt.Sprintf("It was also waiting for %s.", awaited(reason, c.scene.Names(others[reason]))))
+	}
+	return sentences
+}
+
+// awaitedThings complete "it was waiting for", after the player's name if the reason is about a player.
+var awaitedThings = map[string]string{
+	"shutdown_lock": "its shutdown", "min_players": "more players", "manual_start": "a `start` command", "free_seats": "its seats to fill",
+	"not_arrived": " to arrive", "disconnected": " to reconnect", "no_team": " to get a team",
+	"no_character": " to pick a character", "unverified": " to have a pick verified", "not_ready": " to be ready",
+}
+
+func awaited(reason, who string) string { return who + cmp.Or(awaitedThings[reason], " ("+reason+")") }
+
+func (c *Causes) detail(wait projections.Wait) string {
+	if wait.Player == "" {
+		return c.whyLobbyWaits(wait.Reason)
+	}
+	detail, topic := c.whyHeldUp(wait.Reason, wait.Player)
+	return strings.Join(append([]string{detail}, refusal(c.person(wait.Player).refused[topic])...), " ")
+}
+
+func (c *Causes) whyLobbyWaits(reason string) string {
+	settings := c.scene.Settings
+	switch reason {
+	case "shutdown_lock":
+		return fmt.Sprintf("After the `lock_for_shutdown` of revision %d it could never start.", c.locked.Revision)
+	case "min_players":
+		connected := 0
+		for _, p := range c.seated {
+			if !p.bot && p.dropped == nil {
+				connected++
+			}
+		}
+		return fmt.Sprintf("It had %s, and min_players is %d.", words.Count(connected, "connected human player"), settings.MinPlayers)
+	case "manual_start":
+		return "That is because start_when is manual."
+	case "free_seats":
+		return fmt.Sprintf("It had filled %d of %d, and start_when is %s.", len(c.seated), settings.MaxPlayers, settings.StartWhen)
+	}
+	return ""
+}
+
+// whyHeldUp also gives the topic of the commands that would have ended the wait.
+func (c *Causes) whyHeldUp(reason string, id domain.PlayerID) (detail, topic string) {
+	p := c.person(id)
+	switch reason {
+	case "not_arrived":
+		return "Their seat was reserved until " + words.Clock(p.heldUntil) + ".", "join"
+	case "disconnected":
+		return c.seatHeld(id), "join"
+	case "no_team":
+		return c.whyNoTeam(), "team"
+	case "no_character":
+		return c.whyNoCharacter(p), "pick"
+	case "unverified":
+		return "With require_verified on, the game server has to send `verify_selection`.", "verify"
+	}
+	return c.whyNotReady(p), "ready"
+}
