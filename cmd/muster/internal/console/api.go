@@ -53,6 +53,7 @@ func newAPI(c *client.Client, now func() time.Time, l limits) *api {
 	mux := http.NewServeMux()
 	mux.Handle("GET /console/api/timeline", route(a.timeline))
 	mux.Handle("GET /console/api/moment", route(a.moment))
+	mux.Handle("GET /console/api/search", route(a.search))
 	mux.Handle("GET /console/api/commands", route(commands))
 	mux.Handle("POST /console/api/files", route(a.upload))
 	mux.Handle("GET /console/api/files/{file}", route(a.describeFile))

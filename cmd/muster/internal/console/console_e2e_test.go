@@ -103,8 +103,8 @@ func TestSearchFindsAPrivateLobbyByIDCodeOrPlayer(t *testing.T) {
 		b.typeOver("#search", text)
 		b.sees("#lobbies", how)
 	}
-	b.typeOver("#search", code+"\r")
-	b.sees("#teams", "Major Tom")
+	b.typeOver("#search", "Major Tom\r")
+	b.sees("#player", "Major Tom had been on Team A")
 }
 
 func TestADroppedFileIsReplayed(t *testing.T) {
@@ -116,6 +116,9 @@ func TestADroppedFileIsReplayed(t *testing.T) {
 
 	b.dropFile(saved(t, "cut.jsonl", export[:len(export)-9]))
 	b.sees("#alert", "cut.jsonl: line 11: the record is cut short")
+	b.click("#chooser a")
+	b.showsRevision(len(story) - 1)
+	b.sees("#alert", "damaged at line 11")
 	b.dropFile(whole)
 	b.showsRevision(len(story))
 	b.until(`!$("#panel").checkVisibility()`)
@@ -163,6 +166,10 @@ func TestRolesAreObeyed(t *testing.T) {
 	if status := b.eval(`fetch("console/api/moment?lobby=eu-1").then((r) => r.status)`); status != "401" {
 		t.Errorf("a moment without a token gets %s", status)
 	}
+	b.click("#sign-in-cancel")
+	b.eval(`import("./assets/api.js").then((api) => api.request("v1/role")).catch(String)`)
+	b.until(`!$("#sign-in").open`)
+	b.click("#role")
 	b.typeOver("#token", "wrong\r")
 	b.sees("#sign-in-error", "does not know")
 	b.typeOver("#token", "observer-secret\r")

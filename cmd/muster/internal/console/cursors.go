@@ -37,7 +37,7 @@ func (all *cursors) seek(ctx context.Context, records []*domain.Record) (*cursor
 
 // takeNearest removes the cursor that has the least way to go to a revision, or makes one.
 func (all *cursors) takeNearest(revision int) *cursor {
-	nearest := &cursor{}
+	nearest := &cursor{playback: replay.Playback{ShowNames: true}}
 	for _, c := range *all {
 		if c.revision() <= revision && c.revision() > nearest.revision() {
 			nearest = c

@@ -16,6 +16,8 @@ import (
 	"github.com/muster/muster/replay"
 )
 
+const damageListed = 5
+
 // file is an exported history that a page has sent. It does not change once it is read.
 type file struct {
 	// ID comes from the content, so that a moment's address works again when the same file is dropped again.
@@ -24,6 +26,9 @@ type file struct {
 	Lobbies []*fileLobby `json:"lobbies"`
 	// Skipped counts the lobbies that are left out because their first records had aged out of the store.
 	Skipped int `json:"without_beginning"`
+	// Damaged counts the lines that could not be used, and Damage has the first few with their causes.
+	Damaged int      `json:"damaged"`
+	Damage  []string `json:"damage"`
 
 	byID map[domain.LobbyID]*fileLobby
 	size int
@@ -34,6 +39,8 @@ type fileLobby struct {
 	Records   int            `json:"records"`
 	Closed    bool           `json:"closed"`
 	CreatedAt time.Time      `json:"created_at"`
+	// Damage is the line and the cause that end this lobby early.
+	Damage string `json:"damage,omitzero"`
 
 	records []*domain.Record
 	size    int
@@ -69,23 +76,35 @@ func (a *api) tooLarge(what string) error {
 		what, humanize.IBytes(uint64(a.limits.bytes)))
 }
 
+// readFile keeps whatever can be used of a file. It fails only if that is nothing, with the first fault.
 func readFile(r io.Reader) (*file, error) {
 	f := &file{byID: map[domain.LobbyID]*fileLobby{}}
-	var firstSkipped error
+	var firstFault error
 	for entry, err := range replay.Read(r) {
 		switch {
 		case err == nil:
 			f.add(entry)
-		case !errors.Is(err, replay.ErrNoBeginning):
-			return nil, err
+		case errors.Is(err, replay.ErrNoBeginning):
+			f.Skipped++
 		default:
-			f.Skipped, firstSkipped = f.Skipped+1, cmp.Or(firstSkipped, err)
+			f.addDamage(err)
 		}
+		firstFault = cmp.Or(firstFault, err)
 	}
 	if len(f.Lobbies) == 0 {
-		return nil, firstSkipped
+		return nil, firstFault
 	}
 	return f, nil
+}
+
+func (f *file) addDamage(err error) {
+	f.Damaged++
+	if f.Damaged <= damageListed {
+		f.Damage = append(f.Damage, err.Error())
+	}
+	if line, ok := errors.AsType[*replay.LineError](err); ok && f.byID[line.Lobby] != nil {
+		f.byID[line.Lobby].Damage = err.Error()
+	}
 }
 
 func (f *file) add(entry replay.Entry) {
@@ -120,6 +139,7 @@ func (a *api) historyInFile(from source) (*history, error) {
 		return nil, refuse(domain.CodeLobbyNotFound, "the file has no lobby %s", from.lobby)
 	}
 	h := newHistory()
+	h.damage = lobby.Damage
 	for _, record := range lobby.records {
 		if err := h.add(record); err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,17 +29,33 @@ func TestAFileAsWindowsSavesItGivesTheSamePicture(t *testing.T) {
 	}
 }
 
-func TestADamagedFileIsRefusedWithItsLine(t *testing.T) {
-	export := play(t, "eu-1", story...)
-	all := lines(export)
+func TestAFileWithNothingToShowIsRefusedWithItsLine(t *testing.T) {
+	all := lines(play(t, "eu-1", story...))
 	for message, damaged := range map[string][]byte{
 		"the history is empty":                  nil,
-		"line 11: the record is cut short":      export[:len(export)-9],
-		"line 3: there is a gap":                slices.Concat(all[0], all[1], all[3]),
-		"line 2: this is not a record":          slices.Concat(all[0], []byte("hello\n"), all[1]),
+		"line 1: the record is cut short":       all[0][:90],
+		"line 1: this is not a record":          []byte("hello\n"),
 		"line 1: lobby eu-1 starts at revision": all[4],
 	} {
 		wantRefusal(t, upload(API(nil), damaged), 400, codeInvalidHistory, message)
+	}
+}
+
+func TestADamagedLineEndsOnlyItsOwnLobby(t *testing.T) {
+	a, whole := lines(play(t, "a", story...)), play(t, "b", story...)
+	for cause, damaged := range map[string][]byte{
+		"line 3: the record is cut short": slices.Concat(a[0], a[1], a[2][:90], []byte("\n"), a[3]),
+		"line 3: there is a gap":          slices.Concat(a[0], a[1], a[3]),
+		"line 3: this is not a record":    slices.Concat(a[0], a[1], []byte("hello\n"), a[3]),
+	} {
+		api := API(nil)
+		f := decode[file](t, upload(api, slices.Concat(damaged, whole)))
+		if len(f.Lobbies) != 2 || f.Lobbies[1].Records != len(story) || f.Lobbies[1].Damage != "" || !strings.HasPrefix(f.Damage[0], cause) {
+			t.Fatalf("%s: the file is %+v", cause, f)
+		}
+		if page := get[timelinePage](t, api, "timeline?lobby=a&file="+f.ID); len(page.Entries) != 2 || page.Damage == "" {
+			t.Errorf("%s: lobby a has %d entries and the damage %q", cause, len(page.Entries), page.Damage)
+		}
 	}
 }
 

@@ -23,6 +23,8 @@ func sourceOf(r *http.Request) source {
 
 // history is one lobby's records, with what has been worked out from them.
 type history struct {
+	damage string // why a lobby in a file ends early
+
 	// fetching is held while the service is asked for more, and guards newest and size. Moments do not wait for it.
 	fetching sync.Mutex
 	newest   []byte // the last record's JSON

@@ -36,6 +36,7 @@ type moment struct {
 	// Record is indented JSON in a string, where JavaScript cannot round its numbers.
 	Record string           `json:"record"`
 	Story  replay.Story     `json:"story"`
+	Source string           `json:"source,omitzero"`
 	Diff   []viewDiff       `json:"diff"`
 	Why    []replay.Section `json:"why"`
 	// WhyPlayer is about the player that the request names.
@@ -129,7 +130,7 @@ func (h *history) picture(ctx context.Context, at int, player domain.PlayerID, a
 	record, views := h.records[at-1], c.playback.Views()
 	m := moment{
 		Revision: record.Revision, Views: map[string]jsontext.Value{}, Gates: gatesOf(views),
-		Story: c.story, Diff: byView(c.changes), Why: c.playback.Why("", asOf),
+		Story: c.story, Source: record.Command.Source, Diff: byView(c.changes), Why: c.playback.Why("", asOf),
 	}
 	if player != "" {
 		m.WhyPlayer = c.playback.Why(player, asOf)[len(m.Why):]

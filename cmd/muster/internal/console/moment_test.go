@@ -77,7 +77,7 @@ func TestAMomentTellsItsRecordAndWhatThatChanged(t *testing.T) {
 
 func TestTheReasonsAreThoseOfReplay(t *testing.T) {
 	at := moments(t, story...)
-	var playback replay.Playback
+	playback := replay.Playback{ShowNames: true}
 	for entry, err := range replay.Read(bytes.NewReader(play(t, "eu-1", story...))) {
 		r := must(entry, err)(t).Record
 		must(playback.Apply(r))(t)
@@ -139,22 +139,50 @@ func TestTheTimelineHasEachChangeOfALaneAndComesInPages(t *testing.T) {
 	var got []string
 	for more := true; more; {
 		page := get[timelinePage](t, api, fmt.Sprintf("timeline?%s&after=%d", lobby, len(got)))
-		if more = page.More; len(page.Entries) != min(4, len(story)-len(got)) {
+		more = page.More
+		if len(page.Entries) != min(4, len(story)-len(got)) {
 			t.Fatalf("a page after %d has %d entries", len(got), len(page.Entries))
 		}
 		for _, e := range page.Entries {
-			got = append(got, fmt.Sprintf("%d %s %s %v", e.Revision, e.Player, e.Refused, e.Lanes))
+			got = append(got, fmt.Sprintf("%d %s %s %v", e.Revision, e.Players, e.Refused, e.Lanes))
 		}
 	}
 	want := []string{
-		"1   []", "2 ana  [{ana ana 0 seated}]", "3 bo  [{bo Bo 1 seated}]", "4 ana  []", "5 bo team_full []",
-		"6 ana  [{ana ana 0 ready}]", "7   []", "8 bo  []", "9 bo  [{ana ana 0 seated} {bo Bo 1 away}]",
-		"10 ana  [{ana ana -1 spectating}]", "11 bo  [{bo  -1 gone}]",
+		"1 []  []", "2 [ana]  [{ana ana 0 seated}]", "3 [bo]  [{bo Bo 1 seated}]", "4 [ana bo]  []", "5 [bo] team_full []",
+		"6 [ana]  [{ana ana 0 ready}]", "7 []  []", "8 [bo]  []", "9 [bo]  [{ana ana 0 seated} {bo Bo 1 away}]",
+		"10 [ana]  [{ana ana -1 spectating}]", "11 [bo]  [{bo  -1 gone}]",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 	if reply := ask(api, http.MethodGet, "timeline?"+lobby+"&after=99", nil); !strings.Contains(reply.Body.String(), `"entries":[]`) {
 		t.Errorf("past the end there is %s", reply.Body)
+	}
+}
+
+func TestAnEntryHasEveryPlayerThatItsCommandNames(t *testing.T) {
+	api := API(nil)
+	lobby := drop(t, api, play(t, "eu-1", create,
+		`{"type":"join_party","players":[{"player":"ana"},{"player":"bo"}]}`,
+		`{"type":"swap_players","player":"cy","with":"bo","by":"ana"}`,
+		`{"type":"start","by":"ana"}`, `{"type":"cancel_countdown"}`), "eu-1")
+	var got []string
+	for _, e := range get[timelinePage](t, api, "timeline?"+lobby).Entries {
+		got = append(got, fmt.Sprint(e.Players, e.Setback))
+	}
+	if want := []string{"[]", "[ana bo]", "[ana bo cy]", "[ana]", "[]cancelled"}; !slices.Equal(got, want) {
+		t.Errorf("the entries have %q, want %q", got, want)
+	}
+}
+
+func TestAMomentHasItsSourceAndCallsPlayersByNameAndID(t *testing.T) {
+	m := moments(t, create, `{"type":"join","player":"u-17","name":"Ana","source":"eu-server"}`)(2, "u-17")
+	for _, text := range []string{m.Story.Lines[0].Text, m.Why[0].Sentences[0], m.WhyPlayer[0].Title} {
+		if !strings.Contains(text, "Ana (u-17) ") {
+			t.Errorf("%q does not call her Ana (u-17)", text)
+		}
+	}
+	if m.Source != "eu-server" {
+		t.Errorf("the source is %q", m.Source)
 	}
 }

@@ -16,8 +16,11 @@ type entry struct {
 	At       time.Time       `json:"at"`
 	Text     string          `json:"text"`
 	Phase    domain.Phase    `json:"phase"`
-	Player   domain.PlayerID `json:"player,omitzero"`
-	Refused  domain.Code     `json:"refused,omitzero"`
+	// Players are those whom the command names, in any of its fields.
+	Players []domain.PlayerID `json:"players,omitempty"`
+	Refused domain.Code       `json:"refused,omitzero"`
+	// Setback says that the record cancelled a countdown or failed a start.
+	Setback string `json:"setback,omitzero"`
 	// Lanes are those that the record changed.
 	Lanes []lane `json:"lanes,omitempty"`
 }
@@ -44,7 +47,9 @@ func (t *timeline) add(r *domain.Record) error {
 		return err
 	}
 	views := t.playback.Views()
-	e := entry{Revision: r.Revision, At: r.At, Text: commandText(r), Phase: views.Listing().Phase, Player: r.Command.Player}
+	// Only the command is worded here. Wording the events costs far more, and is left to the moment route.
+	command := replay.Moment{Record: &domain.Record{Command: r.Command}}.Story()
+	e := entry{Revision: r.Revision, At: r.At, Text: command.Command, Phase: views.Phase(), Players: command.Players, Setback: setbackIn(r)}
 	if r.Error != nil {
 		e.Refused = r.Error.Code
 	}
@@ -56,9 +61,14 @@ func (t *timeline) add(r *domain.Record) error {
 	return nil
 }
 
-// commandText words only the record's command. Wording its events costs far more, and is left to the moment route.
-func commandText(r *domain.Record) string {
-	return replay.Moment{Record: &domain.Record{Command: r.Command}}.Story().Command
+func setbackIn(r *domain.Record) string {
+	for _, e := range r.Events {
+		switch e.(type) {
+		case domain.CountdownCancelled:
+			return "cancelled"
+		}
+	}
+	return ""
 }
 
 func lanesOf(roster projections.Roster) []lane {
@@ -107,6 +117,8 @@ type timelinePage struct {
 	CreatedAt time.Time `json:"created_at"`
 	Entries   []entry   `json:"entries"`
 	More      bool      `json:"more"`
+	// Damage says why a lobby in a file ends early.
+	Damage string `json:"damage,omitzero"`
 }
 
 // timeline answers with the entries after a revision.
@@ -124,5 +136,5 @@ func (a *api) timeline(r *http.Request) (any, error) {
 	all := h.timeline.entries
 	rest := all[min(after, len(all)):]
 	page := rest[:min(len(rest), a.limits.pageEntries)]
-	return timelinePage{CreatedAt: all[0].At, Entries: page, More: len(page) < len(rest)}, nil
+	return timelinePage{CreatedAt: all[0].At, Entries: page, More: len(page) < len(rest), Damage: h.damage}, nil
 }

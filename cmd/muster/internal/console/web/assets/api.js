@@ -1,6 +1,7 @@
 // Requests to the gateway, with this tab's token.
 
 const TOKEN = "muster.token";
+const GIVE_UP_MS = 45_000;
 
 /** A refusal from the service, or the code "unreachable" when nothing answered. */
 export class Failure extends Error {
@@ -62,8 +63,10 @@ function unreachable() {
  * @param {Options} [options]
  * @returns {Promise<any>} the reply's JSON
  */
-export async function request(path, options) {
-  return (await open(path, options)).json().catch(unreachable);
+export async function request(path, options = {}) {
+  // A connection that has died in silence would otherwise hold the request for good. A file may take longer to send.
+  const limits = [options.signal ?? [], options.body instanceof Blob ? [] : AbortSignal.timeout(GIVE_UP_MS)].flat();
+  return (await open(path, { ...options, signal: AbortSignal.any(limits) })).json().catch(unreachable);
 }
 
 /**

@@ -1,118 +1,125 @@
 // The panel that sends commands. It offers every command in any phase: the lobby says what it refuses.
 
-/** @import { Template } from "./types.js" */
+/** @import { Identified } from "./delivery.js" */
+/** @import { Child } from "./dom.js" */
 /** @import { Session } from "./session.js" */
-import { Failure, lobbyPath, request } from "./api.js";
+import { Failure } from "./api.js";
+import { deliver, Unknown, withId } from "./delivery.js";
 import { byId, h, render, typed } from "./dom.js";
+import { editor, SOURCE, startEditor } from "./editor.js";
 import { count } from "./format.js";
-import { quickActions, unusedName } from "./quick.js";
+import { quickActions } from "./quick.js";
 import { maySend, READ_ONLY } from "./role.js";
 
-const SOURCE = "console";
-
-const types = typed("command-type", HTMLSelectElement);
-const extras = typed("command-field", HTMLSelectElement);
-const editor = typed("command", HTMLTextAreaElement);
-const form = typed("command-form", HTMLFormElement);
-
-/** @type {Template[]} */
-let templates = [];
+/** A second press of a quick button within this time is taken for a double click. */
+const DOUBLE_CLICK_MS = 500;
 
 /** @param {Session} session */
 export async function startCommands(session) {
   byId("panel").hidden = Boolean(session.route.file);
   if (session.route.file) return;
-  const draw = () => drawPanel(session);
-  session.addEventListener("moment", draw);
-  draw();
-  showReply("");
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    send(session, [editor.value]);
-  };
-  editor.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-  };
-  types.onchange = () => fillIn(session);
-  extras.onchange = addField;
-  if (templates.length === 0) {
-    templates = (await request("console/api/commands", { signal: session.signal })).commands;
-    render(types, templates.map(({ type }) => h("option", { value: type }, type)));
-    types.value = "join";
+  new Panel(session).start();
+  await startEditor(session);
+}
+
+class Panel {
+  #sending = false;
+  #quickAt = -Infinity;
+  /** @type {{text: string, pending: Identified[]} | undefined} what was last sent, while its outcome is unknown */
+  #unanswered;
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.session = session;
   }
-  fillIn(session);
-}
 
-/** @param {Session} session */
-function drawPanel(session) {
-  const note = !maySend() ? READ_ONLY : session.history.closed ? "This lobby has closed." : "";
-  typed("command-fields", HTMLFieldSetElement).disabled = note !== "";
-  byId("panel-note").hidden = note === "";
-  render(byId("panel-note"), note);
-  const buttons = quickActions(session).map(({ label, commands }) =>
-    h(
-      "button",
-      { type: "button", onclick: () => send(session, commands().map((command) => JSON.stringify({ ...command, source: SOURCE }))) },
-      label,
-    ),
-  );
-  render(byId("quick"), buttons);
-}
+  start() {
+    const form = typed("command-form", HTMLFormElement);
+    for (const change of ["moment", "cursor", "link"]) this.session.addEventListener(change, () => this.#draw());
+    // A reply can move the buttons, so the second click of a double click may land on any of them.
+    form.addEventListener("click", ignoreDoubleClick, { capture: true, signal: this.session.signal });
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      this.#send([editor.value]);
+    };
+    editor.onkeydown = (event) => {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) form.requestSubmit();
+    };
+    this.#draw();
+    showReply("");
+  }
 
-/**
- * Writes the chosen template's required fields into the editor.
- * @param {Session} session
- */
-function fillIn(session) {
-  const fields = templates.find(({ type }) => type === types.value)?.fields ?? [];
-  const someone = session.route.player ?? session.moment?.views.roster.players[0]?.id ?? "ana";
-  const player = types.value === "join" ? unusedName(session.history) : someone;
-  const required = fields.filter((field) => field.required).map(({ name, example }) => [name, name === "player" ? player : example]);
-  write({ type: types.value, ...Object.fromEntries(required), source: SOURCE });
-  const optional = fields.filter((field) => !field.required).map(({ name }) => h("option", { value: name }, name));
-  render(extras, h("option", { value: "" }, "Add a field"), optional);
-  extras.value = "";
-}
+  /** Says why nothing can be sent from this view, or returns "". */
+  get #obstacle() {
+    const { history, stale, live, showsPresent } = this.session;
+    if (history.closed) return "This lobby has closed.";
+    if (stale) return "Sending is off until the service answers.";
+    return live && showsPresent ? "" : "This is a past moment. Sending is off until the view is live.";
+  }
 
-// The text is added to, and not parsed: JavaScript would round a 64-bit player id.
-function addField() {
-  const field = templates.find(({ type }) => type === types.value)?.fields.find(({ name }) => name === extras.value);
-  extras.value = "";
-  if (!field || editor.value.includes(`"${field.name}":`)) return;
-  editor.value = editor.value.replace(/\s*}\s*$/, () => `, ${member(field.name, field.example)}}`);
-}
+  #draw() {
+    const { route, history } = this.session;
+    const obstacle = maySend() ? this.#obstacle : READ_ONLY;
+    typed("command-fields", HTMLFieldSetElement).disabled = obstacle !== "";
+    byId("panel-note").hidden = obstacle === "";
+    render(byId("panel-note"), obstacle);
+    render(byId("quick-subject"), "For ", route.player ? h("b", {}, h("bdi", {}, history.label(route.player))) : "the lobby");
+    const buttons = quickActions(this.session).map(({ label, commands }) =>
+      h("button", { type: "button", disabled: commands.length === 0, onclick: () => this.#sendQuick(commands) }, label),
+    );
+    render(byId("quick"), buttons);
+  }
 
-/** @type {(name: string, value: unknown) => string} */
-const member = (name, value) => `"${name}": ${JSON.stringify(value)}`;
+  /** @param {object[]} commands */
+  #sendQuick(commands) {
+    const [previous, now] = [this.#quickAt, performance.now()];
+    this.#quickAt = now;
+    const texts = commands.map((command) => JSON.stringify({ ...command, source: SOURCE }));
+    if (now - previous > DOUBLE_CLICK_MS) this.#send(texts);
+  }
 
-/** @param {object} command */
-function write(command) {
-  editor.value = `{${Object.entries(command).map(([name, value]) => member(name, value)).join(", ")}}`;
-}
-
-/**
- * Sends commands in order, up to the first refusal, and returns to the live picture to show what they did.
- * @param {Session} session
- * @param {string[]} commands
- */
-async function send(session, commands) {
-  showReply(commands.length > 0 ? "Sending…" : "There is nothing to send.");
-  try {
-    for (const body of commands) {
-      const { revision, events = [], duplicate } = await request(lobbyPath(session.route.lobby, "commands"), { body, signal: session.signal });
-      showReply(`${duplicate ? "A repeat of" : "Accepted as"} record ${revision}, with ${count(events.length, "event")}.`);
+  /**
+   * Sends commands in order, up to the first that is refused or gets no reply. Commands that were left
+   * unanswered keep their ids when they are sent again.
+   * @param {string[]} texts
+   */
+  async #send(texts) {
+    if (this.#sending || this.#obstacle) return;
+    const { route, signal } = this.session;
+    const text = texts.join();
+    const pending = this.#unanswered?.text === text ? this.#unanswered.pending : texts.map(withId);
+    this.#sending = true;
+    this.#unanswered = undefined;
+    showReply("Sending…");
+    try {
+      for (; pending.length > 0; pending.shift()) {
+        const { revision, events = [], duplicate } = await deliver(route.lobby, pending[0], signal);
+        showReply(`${duplicate ? "Already accepted" : "Accepted"} as record ${revision}, with ${count(events.length, "event")}.`);
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      if (error instanceof Unknown) {
+        this.#unanswered = { text, pending };
+        showReply([error.message, " ", h("button", { id: "resend", onclick: () => this.#send(texts) }, "Send again")], "warning");
+      } else {
+        const { code, message } = Failure.from(error);
+        showReply(`${code}: ${message}`, "failure");
+      }
     }
-  } catch (error) {
-    const { code, message } = Failure.from(error);
-    if (!session.signal.aborted) showReply(`${code}: ${message}`, true);
+    this.#sending = false;
+    this.session.refresh();
   }
-  if (session.signal.aborted) return;
-  session.seek(undefined);
-  session.refresh();
 }
 
-/** @param {string} text */
-function showReply(text, refused = false) {
-  byId("reply").classList.toggle("failure", refused);
-  render(byId("reply"), text);
+/** @param {MouseEvent} event */
+function ignoreDoubleClick(event) {
+  if (event.detail < 2 || !(event.target instanceof HTMLButtonElement)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** @param {Child | Child[]} content */
+function showReply(content, tone = "") {
+  byId("reply").className = `reply ${tone}`;
+  render(byId("reply"), content);
 }

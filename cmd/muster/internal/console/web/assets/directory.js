@@ -1,16 +1,20 @@
 // The first page: live lobbies, search, and making a lobby.
 
-/** @import { Found } from "./search.js" */
-import { Failure, lobbyPath, request } from "./api.js";
+/** @import { Identified } from "./delivery.js" */
+/** @import { Found } from "./types.js" */
+import { call, Failure, request, withQuery } from "./api.js";
+import { deliver, Unknown, withId } from "./delivery.js";
 import { byId, h, render, typed } from "./dom.js";
 import { count, duration } from "./format.js";
-import { coalesce, pause } from "./pacing.js";
+import { coalesce, pause, watched } from "./pacing.js";
 import { maySend, READ_ONLY } from "./role.js";
 import { go, href } from "./route.js";
-import { listLobbies, search } from "./search.js";
-import { phasePill, showPage, table } from "./shell.js";
+import { phasePill, showPage, showStale, table } from "./shell.js";
 
+const PAGE = 100;
 const REFRESH_MS = 2000;
+// A search reads the whole directory, so it is repeated less often.
+const SEARCH_REFRESH_MS = 10_000;
 
 const input = typed("search", HTMLInputElement);
 
@@ -18,21 +22,27 @@ const input = typed("search", HTMLInputElement);
 export async function openDirectory(signal) {
   let pages = 1;
   let openFirst = false;
+  /** @type {number | undefined} */
+  let answeredAt;
   const showMore = () => {
     pages++;
     refresh();
   };
+  const markStale = () => signal.aborted || showStale(answeredAt);
   const refresh = coalesce(async () => {
     const text = input.value.trim();
     try {
-      const { lobbies, more } = await listLobbies(pages);
-      const found = text ? await search(text, lobbies) : lobbies;
+      const { lobbies, more } = await watched(text ? search(text, signal) : listLobbies(pages), markStale);
       if (signal.aborted || text !== input.value.trim()) return;
-      const total = text ? count(found.length, "match", "matches") : count(found.length, "public lobby", "public lobbies");
-      render(byId("directory-count"), more && !text ? `The first ${total}` : total);
-      render(byId("lobbies"), results(found, text), more && h("button.more", { onclick: showMore }, "Show more"));
-      if (openFirst && text && found.length > 0) go({ lobby: found[0].lobby });
+      answeredAt = Date.now();
+      showStale(undefined);
+      const total = text ? count(lobbies.length, "match", "matches") : count(lobbies.length, "public lobby", "public lobbies");
+      render(byId("directory-count"), more ? `The first ${total}` : total);
+      render(byId("lobbies"), results(lobbies, text), more && !text && h("button.more", { onclick: showMore }, "Show more"));
+      if (openFirst && text && lobbies.length > 0) go({ lobby: lobbies[0].lobby, player: lobbies[0].player });
     } catch (error) {
+      if (signal.aborted) return;
+      markStale();
       render(byId("directory-count"), h("span.failure", {}, `${Failure.from(error).message} Trying again…`));
     }
     openFirst = false;
@@ -43,14 +53,35 @@ export async function openDirectory(signal) {
     openFirst = true;
     refresh();
   };
-  offerCreate();
+  offerCreate(signal);
   await refresh();
   if (!signal.aborted) showPage("directory", "Lobbies");
   while (!signal.aborted) {
-    await pause(REFRESH_MS, signal);
+    await pause(input.value.trim() ? SEARCH_REFRESH_MS : REFRESH_MS, signal);
     if (!signal.aborted && !document.hidden) await refresh();
   }
 }
+
+/**
+ * Returns the first pages of the public lobbies.
+ * @param {number} pages
+ */
+async function listLobbies(pages) {
+  /** @type {Found[]} */
+  const lobbies = [];
+  /** @type {string | null} */
+  let cursor = null;
+  do {
+    /** @type {{lobbies: Found[], cursor: string | null}} */
+    const page = await call("lobbies.list", { limit: PAGE, cursor });
+    lobbies.push(...page.lobbies);
+    cursor = page.cursor;
+  } while (cursor && --pages > 0);
+  return { lobbies, more: Boolean(cursor) };
+}
+
+/** @type {(text: string, signal: AbortSignal) => Promise<{lobbies: Found[], more: boolean}>} */
+const search = (text, signal) => request(withQuery("console/api/search", { text }), { signal });
 
 /**
  * @param {Found[]} found
@@ -59,40 +90,43 @@ export async function openDirectory(signal) {
 function results(found, text) {
   if (found.length > 0) return table("Lobbies", ["Lobby", "Phase", "Seats", "Code", "Map", "Age"], found.map(row));
   const [title, advice] = text
-    ? [`Nothing matches “${text}”`, "A player is found by their whole id. A closed lobby is found only by its own whole id."]
-    : ["No public lobby is live", "Make one here, or search for a private or closed one by its id."];
+    ? [`Nothing matches “${text}”`, "A private or closed lobby is found by its whole id, or by a player's whole id."]
+    : ["No public lobby is live", "Make one here, or search for a private or closed one."];
   return h("div.card.empty", {}, h("h2", {}, title), h("p.quiet", {}, advice));
 }
 
 /** @param {Found} found */
-function row({ lobby, phase, map, code, players, bots = 0, max_players = 1, has_password, created_at, matched }) {
-  const seats = players !== undefined && [
-    h("span.meter", { "--humans": (players - bots) / max_players, "--taken": players / max_players }),
-    `${players} of ${max_players}`,
-    bots > 0 && h("span.quiet", {}, ` · ${count(bots, "bot")}`),
-  ];
+function row({ lobby, phase, map, code, players, bots, max_players, visibility, has_password, created_at, by, player }) {
   return h(
     "tr",
     {},
     h(
       "th",
       { scope: "row" },
-      h("a", { href: href({ lobby, player: matched === "player" ? input.value.trim() : undefined }) }, lobby),
-      has_password && h("span.tag", {}, "password"),
-      matched && h("span.tag", {}, `by ${matched}`),
+      h("a", { href: href({ lobby, player }) }, lobby),
+      [visibility === "private" && "private", has_password && "password", by && `by ${by}`].map((tag) => tag && h("span.tag", {}, tag)),
     ),
     h("td", {}, phasePill(phase)),
-    h("td", {}, seats),
+    h(
+      "td",
+      {},
+      h("span.meter", { "--humans": (players - bots) / max_players, "--taken": players / max_players }),
+      `${players} of ${max_players}`,
+      bots > 0 && h("span.quiet", {}, ` · ${count(bots, "bot")}`),
+    ),
     h("td.mono", {}, code),
     h("td", {}, map),
-    h("td.quiet", {}, created_at && duration(Date.now() - Date.parse(created_at))),
+    h("td.quiet", {}, duration(Date.now() - Date.parse(created_at))),
   );
 }
 
-function offerCreate() {
+/** @param {AbortSignal} signal */
+function offerCreate(signal) {
   const dialog = typed("create", HTMLDialogElement);
   const id = typed("create-id", HTMLInputElement);
   const button = typed("new-lobby", HTMLButtonElement);
+  /** @type {Map<string, Identified>} by lobby and text, so that a second try has the first one's id */
+  const sent = new Map();
   button.disabled = !maySend();
   button.title = maySend() ? "" : READ_ONLY;
   button.onclick = () => {
@@ -103,13 +137,15 @@ function offerCreate() {
   byId("create-cancel").onclick = () => dialog.close();
   byId("create-form").onsubmit = async (event) => {
     event.preventDefault();
-    const lobby = id.value.trim();
+    const [lobby, text] = [id.value.trim(), typed("create-command", HTMLTextAreaElement).value];
+    const command = sent.get(lobby + text) ?? withId(text);
+    sent.set(lobby + text, command);
     try {
-      await request(lobbyPath(lobby, "commands"), { body: typed("create-command", HTMLTextAreaElement).value });
+      await deliver(lobby, command, signal);
       dialog.close();
-      go({ lobby });
+      if (!signal.aborted) go({ lobby });
     } catch (error) {
-      byId("create-error").textContent = Failure.from(error).message;
+      byId("create-error").textContent = (error instanceof Unknown ? error : Failure.from(error)).message;
     }
   };
 }

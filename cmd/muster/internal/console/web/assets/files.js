@@ -18,11 +18,14 @@ async function upload(file) {
     // A file's id is its content's hash, so dropping it on a moment's address opens that moment.
     const here = currentRoute();
     if (here.file === reply.file) go(here);
-    else go({ file: reply.file, lobby: reply.lobbies.length === 1 && !reply.without_beginning ? reply.lobbies[0].lobby : undefined });
+    else go({ file: reply.file, lobby: isOneWholeLobby(reply) ? reply.lobbies[0].lobby : undefined });
   } catch (error) {
     showAlert(`${file.name}: ${Failure.from(error).message}`);
   }
 }
+
+/** @param {HistoryFile} file */
+const isOneWholeLobby = ({ lobbies, without_beginning, damaged }) => lobbies.length === 1 && without_beginning + damaged === 0;
 
 /** Listens for a file dropped anywhere on the page, or picked. */
 export function acceptFiles() {
@@ -57,17 +60,21 @@ export function acceptFiles() {
  */
 export async function openChooser(file, signal) {
   /** @type {HistoryFile} */
-  const { name, lobbies, without_beginning } = await request(`console/api/files/${file}`, { signal });
-  const rows = lobbies.slice(0, ROWS_SHOWN).map(({ lobby, closed, records, created_at }) =>
+  const { name, lobbies, without_beginning, damaged, damage } = await request(`console/api/files/${file}`, { signal });
+  const rows = lobbies.slice(0, ROWS_SHOWN).map(({ lobby, closed, records, created_at, damage }) =>
     h(
       "tr",
       {},
       h("th", { scope: "row" }, h("a", { href: href({ file, lobby }) }, lobby)),
-      h("td", {}, closed ? phasePill("closed") : h("span.quiet", {}, "still live")),
+      h("td", {}, damage ? h("span.failure", {}, "damaged") : closed ? phasePill("closed") : h("span.quiet", {}, "still live")),
       h("td", {}, number(records)),
       h("td.quiet", {}, created_at.slice(0, 19).replace("T", " ")),
     ),
   );
+  if (damaged > 0) {
+    const rest = damaged > damage.length ? [`and ${number(damaged - damage.length)} more`] : [];
+    showAlert(`${name}: ${[...damage, ...rest].join("; ")}. A damaged lobby is shown up to its last good record.`);
+  }
   const summary = `${count(lobbies.length, "lobby", "lobbies")} in this file. Choose one to replay.`;
   render(
     byId("chooser"),

@@ -13,7 +13,7 @@ export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one
 
 /**
  * The time of day in UTC, as the records and the command line give it.
- * @param {string} time
+ * @param {string | number} time
  */
 export const clock = (time) => new Date(time).toISOString().slice(11, 23);
 
@@ -39,3 +39,10 @@ export const words = (code) => code.replaceAll("_", " ");
  * @param {number} high
  */
 export const clamp = (n, low, high) => Math.max(low, Math.min(high, n));
+
+/**
+ * What a member is called everywhere on a page, as the service's sentences also have it.
+ * @param {string} id
+ * @param {string} name
+ */
+export const label = (id, name) => (name === id ? id : `${name} (${id})`);

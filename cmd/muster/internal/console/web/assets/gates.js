@@ -7,7 +7,7 @@ import { byId, h, render } from "./dom.js";
 import { clamp, number } from "./format.js";
 import { canvas, paint, STATES } from "./grid.js";
 import { onResize } from "./paint.js";
-import { COMPACT_ABOVE, memberNames } from "./teams.js";
+import { COMPACT_ABOVE, memberLabels } from "./teams.js";
 
 /** @type {Record<string, [number, number]>} */
 const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
@@ -80,6 +80,7 @@ function readout({ gates, views: { roster } }, gate) {
   if (!gates.rows[0]) return "There are no gates: that takes a player, and a connected member with a UI.";
   if (!gate) return "Rows are viewers, columns players. Point at a gate.";
   const { name, meaning } = STATES[gates.rows[gate.row][gate.column]];
-  const viewer = memberNames(roster).get(gates.viewers[gate.row]);
-  return [h("bdi", {}, viewer), " about ", h("bdi", {}, roster.players[gate.column].name), ": ", h("b", {}, name), `; ${meaning}.`];
+  const labels = memberLabels(roster);
+  const [viewer, player] = [gates.viewers[gate.row], roster.players[gate.column].id].map((id) => labels.get(id));
+  return [h("bdi", {}, viewer), " about ", h("bdi", {}, player), ": ", h("b", {}, name), `; ${meaning}.`];
 }

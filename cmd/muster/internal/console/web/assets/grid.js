@@ -4,7 +4,7 @@
 import { byId, typed } from "./dom.js";
 import { clamp } from "./format.js";
 import { fit, surface, teamColor } from "./paint.js";
-import { memberNames } from "./teams.js";
+import { memberLabels } from "./teams.js";
 
 /** @type {Record<string, {name: string, strength: number, meaning: string}>} */
 export const STATES = {
@@ -122,12 +122,12 @@ function largestCell(columns, labelled) {
  * @param {Layout} layout
  */
 function paintLabels(pen, { gates, views: { roster } }, { cell, left, top }) {
-  const names = memberNames(roster);
-  roster.players.forEach(({ name }, column) => {
+  const names = memberLabels(roster);
+  roster.players.forEach(({ id }, column) => {
     pen.save();
     pen.translate(left + (column + 0.4) * cell, top - 11);
     pen.rotate(-Math.PI / 3.4);
-    pen.fillText(fit(pen, name, 54), 0, 0);
+    pen.fillText(fit(pen, names.get(id) ?? id, 54), 0, 0);
     pen.restore();
   });
   pen.textAlign = "right";

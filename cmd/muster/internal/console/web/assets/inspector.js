@@ -13,7 +13,7 @@ const STORY_ROWS = 5;
 export function drawStory(session) {
   const { cursor, history } = session;
   const first = clamp(cursor - Math.ceil(STORY_ROWS / 2), 0, Math.max(0, history.last - STORY_ROWS));
-  const rows = history.entries.slice(first, first + STORY_ROWS).map(({ revision, at, text, refused }) =>
+  const rows = history.entries.slice(first, first + STORY_ROWS).map(({ revision, at, text, refused, setback }) =>
     h(
       "li",
       {},
@@ -22,7 +22,7 @@ export function drawStory(session) {
         { "aria-current": revision === cursor && "step", title: text, onclick: () => session.seek(revision) },
         h("span.revision", {}, revision),
         h("bdi.story-text", {}, text),
-        refused ? h("span.failure", {}, refused) : h("time", { datetime: at }, clock(at).slice(0, 8)),
+        refused || setback ? h("span.failure", {}, refused ?? setback) : h("time", { datetime: at }, clock(at).slice(0, 8)),
       ),
     ),
   );
@@ -33,7 +33,7 @@ export function drawStory(session) {
  * @param {Moment} moment
  * @param {Session} session
  */
-export function drawRecord({ revision, story, diff, record }, session) {
+export function drawRecord({ revision, story, source, diff, record }, session) {
   const lines = story.lines.map(({ kind, type, text }) =>
     h("li", { "data-kind": kind }, kind === "refusal" && h("code", {}, `${type} `), text),
   );
@@ -43,7 +43,7 @@ export function drawRecord({ revision, story, diff, record }, session) {
       "header",
       {},
       h("h2", {}, `Record ${revision}`),
-      h("span.quiet", {}, "from ", h("bdi", {}, story.sender)),
+      h("span.quiet", {}, "from ", h("bdi", {}, session.history.label(story.sender)), source && [", source ", h("bdi", {}, source)]),
       h("a", { href: href({ ...session.route, at: revision }), title: "This moment's address" }, "Link"),
     ),
     h("p.headline", {}, story.command),

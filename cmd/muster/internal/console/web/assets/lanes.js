@@ -48,7 +48,7 @@ export const laneHeight = ({ lanes }) => (lanes.length > 6 ? 14 : 20);
  * @param {History} history
  * @param {Axis} axis
  */
-export function paintPhases({ pen, color }, { phases, refusals }, axis) {
+export function paintPhases({ pen, color }, { phases, refusals, setbacks }, axis) {
   phases.forEach((span, i) => {
     const [x, width] = axis.extent(span, phases[i + 1]);
     pen.fillStyle = color(`phase-${span.phase}`);
@@ -59,6 +59,10 @@ export function paintPhases({ pen, color }, { phases, refusals }, axis) {
   });
   pen.fillStyle = color("bad");
   for (const revision of refusals) pen.fillRect(axis.middle(revision) - 1, 18, Math.min(2, Math.max(0.5, axis.slot)), 3);
+  for (const revision of setbacks) {
+    const x = axis.middle(revision);
+    pen.fill(new Path2D(`M ${x - 6} 1 h 12 l -6 10 z`));
+  }
   pen.fillStyle = color("quiet");
   pen.textAlign = "right";
   pen.fillText("Phase", axis.left - 10, 12.5);
@@ -80,7 +84,7 @@ export function paintLanes(surface, history, axis, { top, height, selected }) {
     pen.fillStyle = color("chosen");
     if (lane.player === selected) pen.fillRect(0, y - step / 2, axis.right, step);
     pen.fillStyle = color(lane.player === selected ? "ink" : "quiet");
-    pen.fillText(fit(pen, lane.name, axis.left - 18), axis.left - 10, y + 0.5);
+    pen.fillText(fit(pen, history.label(lane.player), axis.left - 18), axis.left - 10, y + 0.5);
     paintLane(surface, lane, axis, y, step - 6);
   });
 }

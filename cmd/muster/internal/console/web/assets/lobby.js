@@ -8,7 +8,7 @@ import { drawRecord, drawStory } from "./inspector.js";
 import { darkScheme } from "./paint.js";
 import { href } from "./route.js";
 import { Session } from "./session.js";
-import { showFailure, showPage } from "./shell.js";
+import { showFailure, showPage, showStale } from "./shell.js";
 import { drawStatus } from "./status.js";
 import { drawTeams } from "./teams.js";
 import { startTimeline } from "./timeline.js";
@@ -48,13 +48,14 @@ export async function openLobby(route, signal) {
 }
 
 /** @param {Session} session */
-function drawFrame({ route, history, failure, streaming }) {
+function drawFrame({ route, history, failure, streaming, stale, checkedAt }) {
+  showStale(stale ? checkedAt : undefined);
   if (failure && !failure.passing) {
     showFailure(failure);
     return;
   }
   let link = h("span.link.up", {}, "Connected");
-  if (failure || !(streaming || history.closed)) link = h("span.link.down", {}, "Reconnecting…");
+  if (failure || stale || !(streaming || history.closed)) link = h("span.link.down", {}, "Reconnecting…");
   else if (route.file) link = h("a.link", { href: href({ file: route.file }) }, "From a file");
   else if (history.closed) link = h("span.link", {}, "From the log");
   showPage("lobby", route.lobby, h("h1", {}, route.lobby), h("span", { id: "link", role: "status" }, link));

@@ -7,10 +7,11 @@ import { acceptFiles, openChooser } from "./files.js";
 import { openLobby } from "./lobby.js";
 import { pause } from "./pacing.js";
 import { learnRole, startSignIn } from "./role.js";
-import { currentRoute } from "./route.js";
-import { showAlert, showFailure, showLoading } from "./shell.js";
+import { addressFault, currentRoute } from "./route.js";
+import { showAlert, showFailure, showLoading, showStale } from "./shell.js";
 
 const RETRY_MS = 2000;
+const SLOW_MS = 3000;
 
 let page = new AbortController();
 
@@ -19,8 +20,10 @@ async function navigate() {
   page = new AbortController();
   const { signal } = page;
   const route = currentRoute();
-  showAlert("");
+  showAlert(addressFault());
+  showStale(undefined);
   showLoading("Loading…");
+  const slow = setTimeout(() => signal.aborted || byId("blank").hidden || showLoading("The service has not answered yet…"), SLOW_MS);
   try {
     await learnRole();
     if (signal.aborted) return;
@@ -28,6 +31,7 @@ async function navigate() {
     else if (route.file) await openChooser(route.file, signal);
     else await openDirectory(signal);
   } catch (error) {
+    clearTimeout(slow);
     if (signal.aborted) return;
     const failure = Failure.from(error);
     showFailure(failure);

@@ -1,4 +1,4 @@
-// Keeping requests few while things change fast.
+// Timing requests: keeping them few while things change fast, and noticing one that hangs.
 
 /**
  * Resolves after a time, or as soon as the signal aborts.
@@ -38,4 +38,17 @@ export function coalesce(task) {
       running = false;
     }
   };
+}
+
+const OVERDUE_MS = 2500;
+
+/**
+ * Waits for an answer, and calls onOverdue if it is long in coming.
+ * @template T
+ * @param {Promise<T>} answer
+ * @param {() => void} onOverdue
+ */
+export function watched(answer, onOverdue) {
+  const timer = setTimeout(onOverdue, OVERDUE_MS);
+  return answer.finally(() => clearTimeout(timer));
 }

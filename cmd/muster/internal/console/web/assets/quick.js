@@ -1,10 +1,11 @@
-// One-click commands: for the selected member, or else for the lobby.
+// One-click commands: for the selected member, or else for the lobby. A button keeps its position and its
+// meaning whatever the lobby does, so that it never changes under the pointer.
 
 /** @import { History } from "./history.js" */
 /** @import { Moment } from "./types.js" */
 /** @import { Session } from "./session.js" */
 
-/** @typedef {{label: string, commands: () => object[]}} Action */
+/** @typedef {{label: string, commands: object[]}} Action one with no commands does not apply now */
 
 const NAMES = ["ana", "bo", "cy", "dee", "eli", "fay", "gus", "hana", "ivo", "jun", "kit", "lou", "mia", "nico", "oli", "pia"];
 
@@ -19,8 +20,8 @@ export function unusedName(history) {
   }
 }
 
-/** @type {(label: string, command: object) => Action} */
-const action = (label, command) => ({ label, commands: () => [command] });
+/** @type {(label: string, command: object, applies?: boolean) => Action} */
+const action = (label, command, applies = true) => ({ label, commands: applies ? [command] : [] });
 
 /** @param {Session} session */
 export function quickActions({ moment, route, history }) {
@@ -35,14 +36,14 @@ export function quickActions({ moment, route, history }) {
  */
 function forLobby({ views: { roster, countdown, lobby }, gates }, history) {
   const unready = roster.players.filter(({ ready, connected }) => connected && !ready);
-  /** @type {Record<string, Action>} */
-  const next = { countdown: action("Cancel", { type: "cancel_countdown" }), started: action("End match", { type: "end_match" }) };
   return [
-    { label: "Add player", commands: () => [{ type: "join", player: unusedName(history) }] },
+    action("Add player", { type: "join", player: unusedName(history) }),
     action("Add bot", { type: "add_bot" }),
-    { label: "Ready all", commands: () => unready.map(({ id }) => ({ type: "ready", player: id })) },
-    { label: "Open gates", commands: () => gates.viewers.map((player) => ({ type: "ui_ready", player, epoch: lobby.epoch })) },
-    next[countdown.phase] ?? action("Start", { type: "start" }),
+    { label: "Ready all", commands: unready.map(({ id }) => ({ type: "ready", player: id })) },
+    { label: "Open gates", commands: gates.viewers.map((player) => ({ type: "ui_ready", player, epoch: lobby.epoch })) },
+    action("Start", { type: "start" }, countdown.phase === "open"),
+    action("Cancel start", { type: "cancel_countdown" }, countdown.phase === "countdown"),
+    action("End match", { type: "end_match" }, countdown.phase === "started"),
   ];
 }
 
@@ -52,15 +53,16 @@ function forLobby({ views: { roster, countdown, lobby }, gates }, history) {
  * @returns {Action[]}
  */
 function forMember(player, { views: { roster, lobby } }) {
-  const member = [...roster.players, ...roster.spectators].find(({ id }) => id === player);
-  if (!member) return [action("Join", { type: "join", player })];
-  const present = roster.players.find(({ id }) => id === player)?.team ?? -1;
-  const team = (roster.teams.find(({ index }) => index > present) ?? roster.teams[0])?.index ?? 0;
+  const seat = roster.players.find(({ id }) => id === player);
+  const member = seat ?? roster.spectators.find(({ id }) => id === player);
+  const team = (roster.teams.find(({ index }) => index > (seat?.team ?? -1)) ?? roster.teams[0])?.index ?? 0;
   return [
-    action("Toggle ready", { type: "toggle_ready", player }),
-    action("Next team", { type: "switch_team", player, team }),
-    action("UI ready", { type: "ui_ready", player, epoch: lobby.epoch }),
-    member.connected ? action("Drop", { type: "disconnect", player }) : action("Reconnect", { type: "join", player }),
-    action("Leave", { type: "leave", player }),
+    action("Ready", { type: "ready", player }, seat?.ready === false),
+    action("Unready", { type: "ready", player, ready: false }, Boolean(seat)),
+    action("Next team", { type: "switch_team", player, team }, Boolean(seat)),
+    action("UI ready", { type: "ui_ready", player, epoch: lobby.epoch }, Boolean(member)),
+    action("Connect", { type: "join", player }, !member?.connected),
+    action("Drop", { type: "disconnect", player }, Boolean(member?.connected)),
+    action("Leave", { type: "leave", player }, Boolean(member)),
   ];
 }

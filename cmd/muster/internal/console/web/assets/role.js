@@ -15,7 +15,7 @@ export const READ_ONLY = "The observer role can look, but cannot send commands."
 /** @param {string} name */
 function setRole(name) {
   role = name;
-  byId("role").textContent = name;
+  byId("role").textContent = name || "Enter a token";
   byId("role").hidden = false;
 }
 
@@ -32,7 +32,17 @@ function ask() {
 
 /** @param {() => void} onChange called after each sign-in */
 export function startSignIn(onChange) {
-  gateway.addEventListener("unauthenticated", ask);
+  // Requests go on being refused after the dialog is closed, and must not open it again.
+  let dismissed = false;
+  gateway.addEventListener("unauthenticated", () => {
+    if (!dialog.open) setRole("");
+    if (!dismissed) ask();
+  });
+  dialog.onclose = () => {
+    dismissed = role === "";
+    input.value = "";
+  };
+  byId("sign-in-cancel").onclick = () => dialog.close();
   byId("role").onclick = ask;
   byId("sign-in-form").onsubmit = async (event) => {
     event.preventDefault();
@@ -46,7 +56,6 @@ export function startSignIn(onChange) {
       return;
     }
     keepToken(token);
-    input.value = "";
     dialog.close();
     onChange();
   };

@@ -9,18 +9,27 @@ const WRITE_GAP_MS = 350;
 let timer = 0;
 let written = -Infinity;
 
-/** @returns {Route} */
-export function currentRoute() {
-  clearTimeout(timer);
+function readAddress() {
   const [, path, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s) ?? [];
   const [, kind, first, second] = path.split("/");
   const fields = new URLSearchParams(query);
-  const at = Number(fields.get("at"));
-  const moment = { at: Number.isSafeInteger(at) && at > 0 ? at : undefined, player: fields.get("player") || undefined };
-  if (kind === "lobbies" && first) return { lobby: first, ...moment };
-  if (kind === "files" && first) return { file: first, lobby: second || undefined, ...moment };
-  return {};
+  const written = fields.get("at");
+  const at = /^0*[1-9]\d{0,14}$/.test(written ?? "") ? Number(written) : undefined;
+  const moment = { at, player: fields.get("player") || undefined };
+  const fault = written !== null && !at ? `The address has at=${written}, which is not a revision. This is the newest.` : "";
+  if (kind === "lobbies" && first) return { route: { lobby: first, ...moment }, fault };
+  if (kind === "files" && first) return { route: { file: first, lobby: second || undefined, ...moment }, fault };
+  return { route: {}, fault: path.length > 1 && kind !== "lobbies" ? `The console has no page ${path}. These are the lobbies.` : "" };
 }
+
+/** @returns {Route} */
+export function currentRoute() {
+  clearTimeout(timer);
+  return readAddress().route;
+}
+
+/** Says what part of the address could not be followed, or returns "". */
+export const addressFault = () => readAddress().fault;
 
 /** @param {Route} route */
 export function href({ file, lobby = "", at, player }) {

@@ -4,12 +4,15 @@
 import { Failure, request, withQuery } from "./api.js";
 import { clamp } from "./format.js";
 import { History } from "./history.js";
-import { coalesce, pause } from "./pacing.js";
+import { coalesce, pause, watched } from "./pacing.js";
 import { remember } from "./route.js";
+import { showAlert } from "./shell.js";
 import { follow } from "./stream.js";
 
 const NEWS_GAP_MS = 100;
 const RETRY_MS = 1500;
+// A frozen service closes no stream, so only a request shows that it still answers.
+const PROBE_MS = 2000;
 
 /** Fires "history", "cursor", "moment" and "link" when that part changes. */
 export class Session extends EventTarget {
@@ -21,6 +24,12 @@ export class Session extends EventTarget {
   /** @type {Failure | undefined} why the last request failed */
   failure;
   streaming = true;
+  /** Whether the moment was fetched as the live one. After "Go live" the past is still shown for an instant. */
+  showsPresent = false;
+  /** When the service last gave the newest records, by Date.now. */
+  checkedAt = Date.now();
+  /** Whether the last request for the newest records failed, or has been waited for too long. */
+  stale = false;
 
   /**
    * @param {Route & {lobby: string}} route
@@ -36,6 +45,12 @@ export class Session extends EventTarget {
     return this.route.at ?? this.history.last;
   }
 
+  /** The service's time in the moment that is shown, in milliseconds. It runs on only while the picture is live. */
+  get now() {
+    const elapsed = this.live && this.showsPresent && !this.stale ? performance.now() - this.fetchedAt : 0;
+    return Date.parse(this.moment?.views.countdown.as_of ?? "") + elapsed;
+  }
+
   /** Whether the picture moves on with the lobby. */
   get live() {
     return !this.route.file && !this.history.closed && this.route.at === undefined;
@@ -44,12 +59,19 @@ export class Session extends EventTarget {
   /** Fetches the timeline and the first moment, then follows a live lobby. It throws if the lobby cannot be shown. */
   async open() {
     await this.#extend();
-    if (this.route.at) this.route.at = Math.min(this.route.at, this.history.last);
+    const { at = 0 } = this.route;
+    if (at > this.history.last) {
+      showAlert(`The address asks for revision ${at}, but this lobby has only ${this.history.last}. This is the newest.`);
+      this.route.at = this.history.last;
+    }
     await this.#fetchMoment();
     if (this.route.file || this.history.closed) return;
     const following = new AbortController();
     this.addEventListener("history", () => this.history.closed && following.abort());
-    follow(this.route.lobby, AbortSignal.any([this.signal, following.signal]), (connected) => {
+    const signal = AbortSignal.any([this.signal, following.signal]);
+    const probe = setInterval(() => document.hidden || this.refresh(), PROBE_MS);
+    signal.addEventListener("abort", () => clearInterval(probe));
+    follow(this.route.lobby, signal, (connected) => {
       if (connected !== this.streaming) {
         this.streaming = connected;
         this.#fire("link");
@@ -71,8 +93,8 @@ export class Session extends EventTarget {
 
   /** Fetches any newer records. */
   refresh = coalesce(async () => {
-    await this.#attempt(() => this.#extend(), this.refresh);
-    if (this.route.at === undefined) await this.#show();
+    await this.#attempt(() => this.#catchUp(), this.refresh);
+    if (this.route.at === undefined) await watched(this.#show(), () => this.#markStale());
     await pause(NEWS_GAP_MS, this.signal);
   });
 
@@ -100,6 +122,22 @@ export class Session extends EventTarget {
     retry();
   }
 
+  async #catchUp() {
+    try {
+      await watched(this.#extend(), () => this.#markStale());
+    } catch (error) {
+      this.#markStale();
+      throw error;
+    }
+    this.stale = false;
+    this.checkedAt = Date.now();
+  }
+
+  #markStale() {
+    this.stale = true;
+    this.#fire("link");
+  }
+
   async #extend() {
     const before = this.history;
     const known = before.last;
@@ -108,10 +146,11 @@ export class Session extends EventTarget {
       /** @type {TimelinePage} */
       const page = await this.#ask("timeline", { after: history.last });
       // An id can come round again, as when a demo restarts.
-      const reborn = history.last > 0 && Date.parse(page.created_at) !== Date.parse(history.entries[0].at);
-      if (reborn) history = new History();
+      const replaced = history.last > 0 && Date.parse(page.created_at) !== Date.parse(history.entries[0].at);
+      if (replaced) history = new History();
       else page.entries.forEach((entry) => history.add(entry));
-      more = reborn || page.more;
+      more = replaced || page.more;
+      if (page.damage) showAlert(`The file is damaged at ${page.damage}. This lobby is shown up to its last good record.`);
     }
     this.history = history;
     if (history !== before) this.seek(undefined);
@@ -119,7 +158,10 @@ export class Session extends EventTarget {
   }
 
   async #fetchMoment() {
-    this.moment = await this.#ask("moment", { at: this.cursor, player: this.route.player, live: this.live ? "1" : undefined });
+    const { live } = this;
+    this.moment = await this.#ask("moment", { at: this.cursor, player: this.route.player, live: live ? "1" : undefined });
+    this.showsPresent = live;
+    this.history.nameAsOf(this.moment?.revision ?? 0);
     this.fetchedAt = performance.now();
     this.#fire("moment");
   }

@@ -3,6 +3,7 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Failure } from "./api.js" */
 import { byId, h, render } from "./dom.js";
+import { clock } from "./format.js";
 
 const PAGES = ["blank", "directory", "chooser", "lobby"];
 
@@ -39,6 +40,16 @@ export function showFailure(failure) {
   const title = TITLES[failure.code] ?? "This cannot be shown";
   showPage("blank", title);
   render(byId("blank"), h("h1", {}, title), h("p", {}, failure.message), h("a", { href: "#/" }, "All lobbies"));
+}
+
+/**
+ * Marks the page as old, or takes the mark away.
+ * @param {number | undefined} since when the service last answered, by Date.now
+ */
+export function showStale(since) {
+  document.body.toggleAttribute("data-stale", since !== undefined);
+  byId("stale").hidden = since === undefined;
+  if (since !== undefined) render(byId("stale"), `The service is not answering. This page is old: it is as of ${clock(since).slice(0, 8)} UTC.`);
 }
 
 /**

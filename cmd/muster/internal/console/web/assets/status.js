@@ -5,7 +5,7 @@
 import { byId, h, render } from "./dom.js";
 import { clamp, duration, words } from "./format.js";
 import { phasePill } from "./shell.js";
-import { COMPACT_ABOVE, memberNames } from "./teams.js";
+import { COMPACT_ABOVE } from "./teams.js";
 
 const NAMES_SHOWN = 3;
 
@@ -23,7 +23,7 @@ const WAITS = {
  */
 export function drawStatus(moment, session) {
   const { countdown, lobby, roster } = moment.views;
-  const now = Date.parse(countdown.as_of) + (session.live ? performance.now() - session.fetchedAt : 0);
+  const { now } = session;
   const { title, figure, caption, share } = dial(moment, now);
   const facts = [
     ["Code", lobby.code],
@@ -78,7 +78,6 @@ function dial({ views: { countdown, lobby, roster } }, now) {
  * @param {Session} session
  */
 function waits({ views }, session) {
-  const names = memberNames(views.roster);
   /** @type {Map<string, string[]>} */
   const reasons = new Map();
   for (const { reason, player } of views.countdown.waiting_for) {
@@ -89,7 +88,7 @@ function waits({ views }, session) {
       "li",
       {},
       h("b", {}, WAITS[reason] ?? words(reason)),
-      players.slice(0, NAMES_SHOWN).map((id) => h("button.name", { onclick: () => session.select(id) }, names.get(id))),
+      players.slice(0, NAMES_SHOWN).map((id) => h("button.name", { onclick: () => session.select(id) }, session.history.label(id))),
       players.length > NAMES_SHOWN && h("span.quiet", {}, `+${players.length - NAMES_SHOWN}`),
     ),
   );

@@ -3,24 +3,25 @@
 /** @import { Moment, Player, Roster } from "./types.js" */
 /** @import { Session } from "./session.js" */
 import { byId, h, render } from "./dom.js";
+import { label } from "./format.js";
 import { teamColor } from "./paint.js";
 
 /** With more players than this, the picture is drawn compactly. */
 export const COMPACT_ABOVE = 16;
 
 /** @param {Roster} roster */
-export const memberNames = ({ players, spectators }) => new Map([...players, ...spectators].map(({ id, name }) => [id, name]));
+export const memberLabels = ({ players, spectators }) => new Map([...players, ...spectators].map(({ id, name }) => [id, label(id, name)]));
 
 /**
  * @param {Moment} moment
  * @param {Session} session
  */
 export function drawTeams({ views: { roster, lobby, countdown }, revision }, session) {
-  const actor = session.history.entries[revision - 1]?.player;
+  const named = session.history.entries[revision - 1]?.players ?? [];
   /** @param {Partial<Player> & {id: string, name: string}} member */
   const row = (member) => {
     const { id, name, character, selection, color } = member;
-    const [state, label] = standing(member, countdown.phase);
+    const [state, inWords] = standing(member, countdown.phase);
     return h(
       "li",
       {},
@@ -29,18 +30,21 @@ export function drawTeams({ views: { roster, lobby, countdown }, revision }, ses
         {
           "data-player": id,
           "data-state": state,
-          "data-actor": id === actor,
+          "data-actor": named.includes(id),
           "aria-pressed": String(id === session.route.player),
-          title: id === name ? id : `${name} (${id})`,
           "--seen-as": color && CSS.supports("color", color) && color,
           onclick: () => session.select(id),
         },
         h("span.avatar", { "aria-hidden": "true" }, [...name][0]),
-        h("bdi.member-name", {}, name),
-        id === roster.host && h("span.tag", {}, "host"),
-        member.bot && h("span.tag", {}, "bot"),
-        h("bdi.pick", { title: character && `${character}: ${selection}` }, character),
-        h("span.standing", { role: "img", "aria-label": label, title: label }),
+        h(
+          "span.member-text",
+          {},
+          h("span.member-name", {}, h("bdi", {}, name), id !== name && h("span.member-id", {}, " (", h("bdi", {}, id), ")")),
+          id === roster.host && h("span.tag", {}, "host"),
+          member.bot && h("span.tag", {}, "bot"),
+          character && h("bdi.pick", { title: selection }, character),
+        ),
+        h("span.standing", { role: "img", "aria-label": inWords, title: inWords }),
       ),
     );
   };

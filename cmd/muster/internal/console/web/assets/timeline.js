@@ -1,5 +1,6 @@
 // The timeline's controls: the scrubber, its buttons and keys, and dragging over the lanes.
 
+/** @import { Lane } from "./history.js" */
 /** @import { Session } from "./session.js" */
 import { byId, h, render, typed } from "./dom.js";
 import { clock, count, duration, number } from "./format.js";
@@ -40,7 +41,9 @@ export function startTimeline(session) {
   onCursor();
 }
 
-const BUTTONS = ["to-first", "to-previous", "to-next", "to-last", "to-previous-refusal", "to-next-refusal"];
+const BUTTONS = [
+  "to-first", "to-previous", "to-next", "to-last", "to-previous-refusal", "to-next-refusal", "to-previous-setback", "to-next-setback",
+];
 
 /**
  * Where each button leads. One that has nowhere to go leads to where the cursor is.
@@ -55,6 +58,8 @@ function targets({ cursor, history, route }) {
     "to-last": undefined,
     "to-previous-refusal": history.refusals.findLast((revision) => revision < cursor) ?? route.at,
     "to-next-refusal": history.refusals.find((revision) => revision > cursor) ?? route.at,
+    "to-previous-setback": history.setbacks.findLast((revision) => revision < cursor) ?? route.at,
+    "to-next-setback": history.setbacks.find((revision) => revision > cursor) ?? route.at,
   };
 }
 
@@ -66,7 +71,7 @@ function onKey(event, session) {
   const { key, target } = event;
   const typing = target !== scrubber && target instanceof Element && target.closest("input, textarea, select, pre, dialog");
   // Many keyboards need Alt or AltGr to type a bracket.
-  const shortcut = event.metaKey || ((event.ctrlKey || event.altKey) && key !== "[" && key !== "]");
+  const shortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]{}".includes(key));
   if (typing || shortcut || event.defaultPrevented) return;
   const to = targets(session);
   const marks = session.history.lane(session.route.player ?? "")?.marks ?? [];
@@ -78,6 +83,8 @@ function onKey(event, session) {
     End: undefined,
     "[": to["to-previous-refusal"],
     "]": to["to-next-refusal"],
+    "{": to["to-previous-setback"],
+    "}": to["to-next-setback"],
     ",": marks.findLast(({ revision }) => revision < session.cursor)?.revision ?? session.route.at,
     ".": marks.find(({ revision }) => revision > session.cursor)?.revision ?? session.route.at,
   };
@@ -87,13 +94,15 @@ function onKey(event, session) {
   session.seek(keys[key]);
 }
 
+/** @type {(event: PointerEvent, session: Session) => Lane | undefined} */
+const laneAt = ({ offsetY }, { history }) => history.lanes[Math.floor((offsetY + scroller.scrollTop) / laneHeight(history))];
+
 /** @param {Session} session */
 function listenToPointer(session) {
   lanes.onpointerdown = (event) => {
-    const { history } = session;
     if (event.button !== 0) return;
     if (event.offsetX < axisOf(session).left) {
-      session.select(history.lanes[Math.floor((event.offsetY + scroller.scrollTop) / laneHeight(history))]?.player);
+      session.select(laneAt(event, session)?.player);
       return;
     }
     lanes.setPointerCapture(event.pointerId);
@@ -103,7 +112,8 @@ function listenToPointer(session) {
     const axis = axisOf(session);
     const revision = axis.revision(event.offsetX);
     const entry = session.history.entries[revision - 1];
-    lanes.title = entry ? `${revision}: ${entry.text}` : "";
+    const lane = laneAt(event, session);
+    lanes.title = entry ? `${revision}: ${entry.text}` : lane ? session.history.label(lane.player) : "";
     lanes.style.cursor = event.offsetX < axis.left ? "pointer" : "ew-resize";
     if (lanes.hasPointerCapture(event.pointerId)) session.seek(revision);
   };
@@ -144,6 +154,8 @@ function drawCursor(session) {
   byId("to-last").dataset.live = String(session.live);
   render(byId("to-last"), route.file || history.closed ? "End" : session.live ? "Live" : "Go live");
   render(byId("refusals"), count(history.refusals.length, "refusal"));
+  render(byId("setbacks"), count(history.setbacks.length, "stopped start"));
+  byId("setback-steps").hidden = history.setbacks.length === 0;
   render(
     byId("position"),
     h("b", {}, number(cursor)),

@@ -63,6 +63,7 @@
  * @property {Gates} gates
  * @property {string} record indented JSON
  * @property {Story} story
+ * @property {string} [source] the command's
  * @property {ViewDiff[]} diff
  * @property {Section[]} why
  * @property {Section[]} why_player
@@ -77,27 +78,32 @@
  * @property {string} at
  * @property {string} text
  * @property {string} phase
- * @property {string} [player]
+ * @property {string[]} [players] those whom its command names
  * @property {string} [refused]
+ * @property {string} [setback] says that it cancelled a countdown or failed a start
  * @property {{player: string, name?: string, team: number, state: LaneState}[]} [lanes] those that it changed
  */
 
-/** @typedef {{created_at: string, entries: Entry[], more: boolean}} TimelinePage */
+/** @typedef {{created_at: string, entries: Entry[], more: boolean, damage?: string}} TimelinePage */
 
-/** @typedef {{lobby: string, records: number, closed: boolean, created_at: string}} FileLobby */
-/** @typedef {{file: string, name: string, lobbies: FileLobby[], without_beginning: number}} HistoryFile */
+/** @typedef {{lobby: string, records: number, closed: boolean, created_at: string, damage?: string}} FileLobby */
+/** @typedef {{file: string, name: string, lobbies: FileLobby[], without_beginning: number, damaged: number, damage: string[]}} HistoryFile */
 
 /**
- * @typedef {object} Listing
+ * A lobby in the directory, or one that a search found.
+ * @typedef {object} Found
  * @property {string} lobby
  * @property {string} phase
  * @property {string | null} map
- * @property {string} [code]
- * @property {number} [players]
- * @property {number} [bots]
- * @property {number} [max_players]
- * @property {boolean} [has_password]
- * @property {string} [created_at]
+ * @property {string} code
+ * @property {number} players
+ * @property {number} bots
+ * @property {number} max_players
+ * @property {string} visibility
+ * @property {boolean} has_password
+ * @property {string} created_at
+ * @property {string} [by] what matched the search
+ * @property {string} [player] who was searched for
  */
 
 /** @typedef {{type: string, fields: {name: string, required: boolean, example: unknown}[]}} Template */

@@ -4,7 +4,6 @@
 /** @import { Session } from "./session.js" */
 import { byId, h, render } from "./dom.js";
 import { folded, prose } from "./prose.js";
-import { memberNames } from "./teams.js";
 
 /** @param {Section} paragraph */
 function section({ title, sentences }) {
@@ -26,14 +25,12 @@ export function drawPlayer(moment, session) {
   const { player } = session.route;
   byId("player").hidden = !player;
   if (!player) return;
-  const name = memberNames(moment.views.roster).get(player) ?? player;
   render(
     byId("player"),
     h(
       "header",
       {},
-      h("h2", {}, h("bdi", {}, name)),
-      h("code.quiet", {}, name !== player && player),
+      h("h2", {}, h("bdi", {}, session.history.label(player))),
       h("button.plain", { onclick: () => session.select(undefined), title: "Escape" }, "Deselect"),
     ),
     moment.why_player.map(section),

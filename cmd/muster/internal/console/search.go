@@ -1,0 +1,144 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/muster/muster/client"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/projections"
+)
+
+// mostMatches is how many lobbies a search answers with.
+const mostMatches = 100
+
+// match is a lobby that a search found.
+type match struct {
+	projections.Listing
+	// By is "id", "code" or "player" for a text that is the whole of one, and empty for a part of an id or a code.
+	By string `json:"by,omitzero"`
+	// Player is the text, if it is the id of someone who is or was in the lobby.
+	Player domain.PlayerID `json:"player,omitzero"`
+}
+
+// search is one search, and its reply.
+type search struct {
+	Lobbies []match `json:"lobbies"`
+	More    bool    `json:"more"`
+
+	client *client.Client
+	text   string
+}
+
+// search answers with the lobbies that have the text as their id, their code or a member, private ones too. The
+// public live lobbies that have the text within their id or code follow.
+func (a *api) search(r *http.Request) (any, error) {
+	s := &search{client: a.client, text: strings.TrimSpace(r.URL.Query().Get("text"))}
+	if s.text == "" {
+		return nil, refuse(domain.CodeInvalidCommand, "a search needs a text")
+	}
+	for _, find := range []func(context.Context) error{s.byID, s.byCode, s.byMember, s.byPart} {
+		if err := find(r.Context()); err != nil && !meansNoMatch(err) {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// meansNoMatch reports whether an error only says that the text is no such id or code, or is not valid as one.
+func meansNoMatch(err error) bool {
+	refusal, refused := errors.AsType[*domain.Refusal](err)
+	return refused && slices.Contains([]domain.Code{domain.CodeLobbyNotFound, domain.CodeInvalidCommand, domain.CodeTooLarge}, refusal.Code)
+}
+
+// add reports whether there is room for more matches. A lobby that is found in two ways keeps its first position.
+func (s *search) add(m match) bool {
+	switch known := s.find(m.Lobby); {
+	case known != nil && m.Player != "":
+		known.Player = m.Player
+	case known != nil:
+	case len(s.Lobbies) == mostMatches:
+		s.More = true
+	default:
+		s.Lobbies = append(s.Lobbies, m)
+	}
+	return !s.More
+}
+
+func (s *search) find(lobby domain.LobbyID) *match {
+	if i := slices.IndexFunc(s.Lobbies, func(m match) bool { return m.Lobby == lobby }); i >= 0 {
+		return &s.Lobbies[i]
+	}
+	return nil
+}
+
+func (s *search) byID(ctx context.Context) error {
+	listing, err := s.describe(ctx, domain.LobbyID(s.text))
+	if err == nil {
+		s.add(match{Listing: listing, By: "id"})
+	}
+	return err
+}
+
+func (s *search) byCode(ctx context.Context) error {
+	lobby, err := s.client.Find(ctx, s.text)
+	if err != nil {
+		return err
+	}
+	listing, err := s.describe(ctx, lobby)
+	if err == nil {
+		s.add(match{Listing: listing, By: "code"})
+	}
+	return err
+}
+
+func (s *search) byMember(ctx context.Context) error {
+	player := domain.PlayerID(s.text)
+	for listing, err := range s.client.List(ctx, client.Filter{Player: player}) {
+		if err != nil || !s.add(match{Listing: listing, By: "player", Player: player}) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) byPart(ctx context.Context) error {
+	part := strings.ToLower(s.text)
+	for listing, err := range s.client.List(ctx, client.Filter{PageSize: 1000}) {
+		matches := strings.Contains(strings.ToLower(string(listing.Lobby)+"\n"+listing.Code), part)
+		if err != nil || matches && !s.add(match{Listing: listing}) {
+			return err
+		}
+	}
+	return nil
+}
+
+// describe fills in the part of a listing that the page shows, for a lobby that the directory may not list.
+func (s *search) describe(ctx context.Context, id domain.LobbyID) (projections.Listing, error) {
+	lobby, err := s.client.Lobby(ctx, id)
+	if err != nil {
+		return projections.Listing{}, err
+	}
+	countdown, err := s.client.Countdown(ctx, id)
+	if err != nil {
+		return projections.Listing{}, err
+	}
+	roster, err := s.client.Roster(ctx, id)
+	if err != nil {
+		return projections.Listing{}, err
+	}
+	listing := projections.Listing{
+		Lobby: id, Code: lobby.View.Code, Visibility: lobby.View.Settings.Visibility, MaxPlayers: lobby.View.Settings.MaxPlayers,
+		HasPassword: lobby.View.HasPassword, CreatedAt: lobby.View.CreatedAt,
+		Phase: countdown.View.Phase, Map: countdown.View.Map, Players: len(roster.View.Players),
+	}
+	for i := range roster.View.Players {
+		if roster.View.Players[i].Bot {
+			listing.Bots++
+		}
+	}
+	return listing, nil
+}
