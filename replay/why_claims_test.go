@@ -72,7 +72,7 @@ var playerClaims = []claim{
 	says(`They had not picked since`, func(f *evidence, _ []string) bool {
 		return !has(f.after(f.lastJoin(f.subject)), func(e domain.CharacterPicked) bool { return e.Player == f.subject })
 	}),
-	says(`[Tt]hey (?:left|had to leave) at revision (\d+), and began afresh on rejoining at revision (\d+)`, func(f *evidence, m []string) bool {
+	says(`[Tt]hey left(?: \(\w+\))? at revision (\d+), and began afresh on rejoining at revision (\d+)`, func(f *evidence, m []string) bool {
 		return has(f.at(m[0]), func(e domain.PlayerLeft) bool { return e.Player == f.subject }) && f.lastJoin(f.subject) == m[1]
 	}),
 	says(`who had not been connected since revision (\d+)`, func(f *evidence, m []string) bool {

@@ -115,14 +115,14 @@ func (c *Causes) noteJoin(r *domain.Record, e domain.PlayerJoined) {
 
 // afresh says how someone with a previous stay came to begin again. It follows "they", or a name.
 func (p *person) afresh() string {
-	left := p.leftBefore.record
-	switch {
-	case left == p.joined:
+	left, how := p.leftBefore.record, "left"
+	if left == p.joined {
 		return fmt.Sprintf("changed role at revision %d, and began afresh", left.Revision)
-	case p.leftBefore.event.(domain.PlayerLeft).Reason == "left":
-		return fmt.Sprintf("left at revision %d, and began afresh on rejoining at revision %d", left.Revision, p.joined.Revision)
 	}
-	return fmt.Sprintf("had to leave at revision %d, and began afresh on rejoining at revision %d", left.Revision, p.joined.Revision)
+	if reason := p.leftBefore.event.(domain.PlayerLeft).Reason; reason != how {
+		how += " (" + reason + ")"
+	}
+	return fmt.Sprintf("%s at revision %d, and began afresh on rejoining at revision %d", how, left.Revision, p.joined.Revision)
 }
 
 func (c *Causes) explainAbsence(id domain.PlayerID, p *person) []string {

@@ -81,10 +81,14 @@ func (c *Causes) verdict(views *projections.Views, countdown projections.Countdo
 
 // openFor does not count a start that was stopped as time in which the lobby was open.
 func (c *Causes) openFor(end time.Time) string {
-	if stopped := c.round.stopped; stopped != nil {
-		return "open again for " + words.Duration(end.Sub(stopped.record.At))
+	since := c.round.opened
+	if c.round.stopped != nil {
+		since = c.round.stopped.record
 	}
-	return "open for " + words.Duration(end.Sub(c.round.opened.At))
+	if since.Revision == 1 {
+		return "open for " + words.Duration(end.Sub(since.At))
+	}
+	return "open again for " + words.Duration(end.Sub(since.At))
 }
 
 func (c *Causes) closedVerdict(reason string, round int) string {
@@ -102,7 +106,7 @@ func (c *Causes) closedVerdict(reason string, round int) string {
 	case c.round.opened == c.closed && c.played+c.aborted > 0:
 		return fmt.Sprintf("%s. %s.", closed, played)
 	case c.played+c.aborted > 0:
-		return fmt.Sprintf("%s. %s, and its last match had ended %s before.", closed, played, open)
+		return fmt.Sprintf("%s. %s, and been %s.", closed, played, c.openFor(c.closed.At))
 	case c.round.stopped != nil:
 		return fmt.Sprintf("%s. It lasted %s and never started a match.", closed, open)
 	}
