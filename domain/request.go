@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/strictjson"
@@ -25,23 +26,28 @@ type Request struct {
 	Command Command `json:"-"`
 }
 
-// MarshalJSON writes the command as it is sent.
+// MarshalJSON writes the command as it is sent. Every record holds one, and BenchmarkCommand shows that writing
+// the common fields by hand pays.
 func (r Request) MarshalJSON() ([]byte, error) {
 	name := CommandType(r.Command)
 	if name == "" {
 		return nil, errors.New("the request has no command")
 	}
-	head := requestHead{ID: r.ID, Type: name, By: r.By, Source: r.Source, ExpectRevision: r.ExpectRevision}
-	return jsonout.Try(make([]byte, 0, 160), jsonout.Join(&head, r.Command))
-}
-
-// requestHead is the members that come before a command's own.
-type requestHead struct {
-	ID             string    `json:"id,omitzero"`
-	Type           string    `json:"type"`
-	By             PlayerID  `json:"by,omitzero"`
-	Source         string    `json:"source,omitzero"`
-	ExpectRevision *Revision `json:"expect_revision,omitzero"`
+	out := append(make([]byte, 0, 160), '{')
+	if r.ID != "" {
+		out = append(jsonout.String(append(out, `"id":`...), r.ID), ',')
+	}
+	out = jsonout.String(append(out, `"type":`...), name)
+	if r.By != "" {
+		out = jsonout.String(append(out, `,"by":`...), r.By)
+	}
+	if r.Source != "" {
+		out = jsonout.String(append(out, `,"source":`...), r.Source)
+	}
+	if r.ExpectRevision != nil {
+		out = strconv.AppendUint(append(out, `,"expect_revision":`...), uint64(*r.ExpectRevision), 10)
+	}
+	return jsonout.Members(out, r.Command)
 }
 
 // UnmarshalJSON reads a command and checks its shape. The error is a [Refusal], invalid_command or too_large,
@@ -83,12 +89,14 @@ func (r *Request) bind(data []byte) error {
 	if err != nil {
 		return err
 	}
-	var head requestHead
+	// The id and the type have been read. An id that is not text is left for Bind to explain.
+	object = slices.DeleteFunc(object, func(m strictjson.Member) bool {
+		return string(m.Name) == "type" || string(m.Name) == "id" && id != ""
+	})
 	body := reflect.New(kind.typ)
-	if err := object.Unmarshal(data, jsonout.Join(&head, body.Interface())); err != nil {
+	if err := object.Bind(r, body.Interface()); err != nil {
 		return err
 	}
-	r.By, r.Source, r.ExpectRevision = head.By, head.Source, head.ExpectRevision
 	if r.By == "" && object.Get("by") != nil {
 		return badField("by", "must be a player id; leave it out to act with the server's authority")
 	}

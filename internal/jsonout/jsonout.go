@@ -34,7 +34,7 @@ func Value(dst []byte, v any) []byte {
 var joinedTypes sync.Map // from the types of a head and a body to the struct that embeds both
 
 // Join returns a value that the JSON library takes for one object with the members of head and then those of body.
-// Each is a struct without JSON methods or, to decode into it, a pointer to one.
+// Each is a struct without JSON methods, or a pointer to one.
 func Join(head, body any) any {
 	parts := [2]reflect.Type{reflect.TypeOf(head), reflect.TypeOf(body)}
 	t, known := joinedTypes.Load(parts)
@@ -51,7 +51,7 @@ func Join(head, body any) any {
 }
 
 // Members appends the members of the struct v, and the closing brace, to an object that already has a member.
-// It is for the hand-written encoder of records. Elsewhere use [Join].
+// It is for the hand-written encoders of records and commands. Elsewhere use [Join].
 func Members(dst []byte, v any) ([]byte, error) {
 	start := len(dst)
 	dst, err := Try(dst, v)

@@ -2,13 +2,12 @@ package strictjson
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,16 +24,64 @@ func Unmarshal(data []byte, target any) error {
 	if err != nil {
 		return err
 	}
-	return object.Unmarshal(data, target)
+	return object.Bind(target)
 }
 
-// Unmarshal is the function [Unmarshal] for a caller who has already parsed data into o.
-func (o Object) Unmarshal(data []byte, target any) error {
-	if err := Patch(data, target); err != nil {
-		return err
+// Bind shares the members out among the structs that targets point to, which the library cannot do.
+func (o Object) Bind(targets ...any) error {
+	var fault, missing error
+	known := 0
+	for _, target := range targets {
+		into := reflect.ValueOf(target).Elem()
+		for _, f := range fieldsOf(into.Type()) {
+			value := o.Get(f.name)
+			if value != nil {
+				known++
+			}
+			switch {
+			case value != nil && value[0] != 'n':
+				fault = cmp.Or(fault, f.set(into.FieldByIndex(f.index), value))
+			case f.required && missing == nil:
+				missing = &FieldError{Path: f.name, Problem: "is missing"}
+			}
+		}
 	}
-	if path := o.finish(reflect.ValueOf(target).Elem()); path != "" {
-		return &FieldError{Path: path, Problem: "is missing"}
+	if known < len(o) { // It comes first, since a misspelt field also looks like a missing one.
+		return o.unknown(targets)
+	}
+	return cmp.Or(fault, missing)
+}
+
+func (o Object) unknown(targets []any) error {
+	var names []string
+	for _, target := range targets {
+		names = append(names, fieldNames(reflect.TypeOf(target).Elem())...)
+	}
+	name := string(o[slices.IndexFunc(o, func(m Member) bool { return !slices.Contains(names, string(m.Name)) })].Name)
+	return &FieldError{Path: name, Problem: "is unknown" + Suggest(name, names)}
+}
+
+// set leaves a value to the library unless it is text or an optional flag. Most fields of a command are, and BenchmarkCommand shows
+// that setting those directly pays.
+func (f field) set(into reflect.Value, value jsontext.Value) error {
+	switch {
+	case f.readsItself:
+		if err := into.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(value); err != nil {
+			return &FieldError{Path: f.name, Problem: err.Error()}
+		}
+		return nil
+	case into.Kind() == reflect.String && value[0] == '"':
+		into.SetString(string(unquote(value)))
+		return nil
+	case (value[0] == 't' || value[0] == 'f') && f.typ == reflect.TypeFor[*bool]():
+		into.Set(reflect.ValueOf(new(value[0] == 't')))
+		return nil
+	}
+	if err := json.Unmarshal(value, into.Addr().Interface(), options); err != nil {
+		return explain(f.name, f.typ, err)
+	}
+	if path := finishValue(into, value); path != "" {
+		return &FieldError{Path: f.name + path, Problem: "is missing"}
 	}
 	return nil
 }
@@ -42,7 +89,7 @@ func (o Object) Unmarshal(data []byte, target any) error {
 // Patch sets only the fields that the JSON object gives, and requires none.
 func Patch(data []byte, target any) error {
 	if err := json.Unmarshal(bytes.TrimPrefix(data, byteOrderMark), target, options); err != nil {
-		return explain(reflect.TypeOf(target), err)
+		return explain("", reflect.TypeOf(target), err)
 	}
 	return nil
 }
@@ -107,13 +154,13 @@ func (o Object) finish(v reflect.Value) (missing string) {
 		return ""
 	}
 	for _, f := range fieldsOf(v.Type()) {
-		given := o.Get(f.Name)
+		given := o.Get(f.name)
 		if given == nil || given.Kind() == 'n' {
 			if f.required {
-				return f.Name
+				return f.name
 			}
-		} else if path := finishValue(v.FieldByIndex(f.Index), given); path != "" {
-			return f.Name + path
+		} else if path := finishValue(v.FieldByIndex(f.index), given); path != "" {
+			return f.name + path
 		}
 	}
 	return ""
@@ -137,50 +184,6 @@ func finishValue(v reflect.Value, given jsontext.Value) (missing string) {
 		}
 	}
 	return ""
-}
-
-// field is a struct's field under its JSON name.
-type field struct {
-	reflect.StructField
-	required bool
-}
-
-var fieldCache sync.Map // reflect.Type to []field
-
-// fieldsOf lists the fields of a struct and of those that it embeds.
-func fieldsOf(t reflect.Type) []field {
-	if cached, ok := fieldCache.Load(t); ok {
-		return cached.([]field)
-	}
-	var fields []field
-	for f := range t.Fields() {
-		switch name, options, _ := strings.Cut(f.Tag.Get("json"), ","); {
-		case options == "embed" || f.Anonymous && name == "":
-			for _, inner := range fieldsOf(indirect(f.Type)) {
-				inner.Index = slices.Concat(f.Index, inner.Index)
-				fields = append(fields, inner)
-			}
-		case name != "" && name != "-":
-			f.Name = name
-			fields = append(fields, field{f, !strings.Contains(options, "omitzero")})
-		}
-	}
-	fieldCache.Store(t, fields)
-	return fields
-}
-
-func fieldNamed(t reflect.Type, name string) field {
-	if at := slices.IndexFunc(fieldsOf(t), func(f field) bool { return f.Name == name }); at >= 0 {
-		return fieldsOf(t)[at]
-	}
-	return field{StructField: reflect.StructField{Type: reflect.TypeFor[any]()}}
-}
-
-func indirect(t reflect.Type) reflect.Type {
-	if t.Kind() == reflect.Pointer {
-		return t.Elem()
-	}
-	return t
 }
 
 // Patch is the function [Patch] for a parsed object.

@@ -19,13 +19,13 @@ type FieldError struct {
 
 func (e *FieldError) Error() string { return "field " + Quote(e.Path) + " " + e.Problem }
 
-// explain turns the library's error about a value of type root into a [FieldError].
-func explain(root reflect.Type, err error) error {
+// explain turns the library's error about a value of type root, which lies at path, into a [FieldError].
+func explain(path string, root reflect.Type, err error) error {
 	fault, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
 		return fmt.Errorf("the body is not valid JSON: %s", describeSyntax(err))
 	}
-	path, parent, t := "", root, root
+	parent, t := root, root
 	for token := range fault.JSONPointer.Tokens() {
 		parent = indirect(t)
 		switch parent.Kind() {
@@ -34,18 +34,14 @@ func explain(root reflect.Type, err error) error {
 		case reflect.Map:
 			path, t = path+"."+token, parent.Elem()
 		case reflect.Struct:
-			path, t = path+"."+token, fieldNamed(parent, token).Type
+			path, t = path+"."+token, FieldType(parent, token)
 		}
 	}
 	field := &FieldError{Path: strings.TrimPrefix(path, ".")}
 	switch {
 	case errors.Is(err, json.ErrUnknownName):
-		var names []string
-		for _, f := range fieldsOf(parent) {
-			names = append(names, f.Name)
-		}
-		field.Problem = "is unknown" + Suggest(fault.JSONPointer.LastToken(), names)
-	case fault.Err != nil && (errors.Is(err, errNegative) || reflect.PointerTo(indirect(t)).Implements(unmarshalerType)):
+		field.Problem = "is unknown" + Suggest(fault.JSONPointer.LastToken(), fieldNames(parent))
+	case fault.Err != nil && (errors.Is(err, errNegative) || readsItself(indirect(t))):
 		field.Problem = fault.Err.Error()
 	default:
 		field.Problem = expected(indirect(t))
@@ -53,7 +49,9 @@ func explain(root reflect.Type, err error) error {
 	return field
 }
 
-var unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
+func readsItself(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
+}
 
 func expected(t reflect.Type) string {
 	switch kind := t.Kind(); {
