@@ -133,6 +133,8 @@ func (o Options) natsOptions() ([]nats.Option, error) {
 		nats.Token(o.Token),
 		nats.Timeout(handshakeTimeout),
 		nats.MaxReconnects(-1),
+		// A request that was kept during a reconnect could run minutes after its caller gave up.
+		nats.ReconnectBufSize(-1),
 		nats.ReconnectWait(retryWait),
 		nats.ReconnectJitter(retryWait/2, retryWait/2),
 		// A server that comes back with the wrong credentials may yet be mended.
