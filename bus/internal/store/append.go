@@ -22,36 +22,77 @@ const (
 	// appendTimeout is needed because a stream with a failed disk or a dead leader does not answer at all.
 	appendTimeout = 3 * time.Second
 	secretHeader  = "Muster-Secret"
-	// storedOverhead is about what the engine adds to a record: its own framing, the subject and the headers.
-	storedOverhead = 150
+	// storedOverhead is about what a record takes beside its subject and body: the engine's framing, and headers.
+	storedOverhead = 170
+	// maxGrowths bounds how often a stream grows for one closing record, while others take the room first.
+	maxGrowths = 8
 )
 
 // Append stores a lobby's next record, if its last record is still at the expected sequence. That check is the
 // fence, which alone keeps the log whole. When ctx ends, Append stops waiting, but the record may still be stored.
 func (s *Stream) Append(ctx context.Context, entry Entry, expected Sequence) (Sequence, error) {
+	if !entry.Closing {
+		if err := s.checkRoom(ctx); err != nil {
+			return 0, err
+		}
+	}
+	for growths := 0; ; growths++ {
+		size := s.reading.Load().Config.MaxBytes
+		at, err := s.send(ctx, entry, expected)
+		if !errors.Is(err, ErrFull) {
+			return at, err
+		}
+		if !entry.Closing || growths == maxGrowths || s.grow(ctx, size) != nil {
+			s.refusedAt.Store(new(time.Now()))
+			s.wasFull.Store(true)
+			return 0, err
+		}
+	}
+}
+
+func (s *Stream) send(ctx context.Context, entry Entry, expected Sequence) (at Sequence, err error) {
 	msg := s.message(entry)
 	msg.Header[jetstream.ExpectedLastSubjSeqHeader] = []string{strconv.FormatUint(uint64(expected), 10)}
-	var at Sequence
-	var err error
-	if s.waiting == nil {
+	size, kept := int64(len(msg.Subject)+len(msg.Data)+len(entry.Secret)+storedOverhead), Sequence(s.kept.Load())
+	err = s.store.lossSeen()
+	switch {
+	case err != nil:
+	case !s.store.nc.IsConnected(): // The connection may be one that would keep the record, and send it minutes later.
+		err = nats.ErrConnectionReconnecting
+	case s.waiting == nil:
 		at, err = s.appendAlone(ctx, msg)
-	} else {
+	default:
 		at, err = s.appendInGroup(ctx, msg)
 	}
 	err = explain("appending to "+s.name, err)
-	if errors.Is(err, ErrFull) {
-		s.full.Store(true)
-		return 0, err
+	if err == nil && at <= kept {
+		s.halt(ctx, at-1, kept)
+		err = s.store.lossSeen()
 	}
 	if err != nil {
-		s.Doubt() // The caller reads the lobby again, to find a record that this process has not seen.
+		if !errors.Is(err, ErrFull) {
+			s.Doubt() // The caller reads the lobby again, to find a record that this process has not seen.
+		}
 		return 0, err
 	}
-	s.replicas.saw(at)
-	s.used.Add(int64(len(entry.Data)) + storedOverhead)
-	s.full.CompareAndSwap(true, false)
-	s.noteOwn(at)
+	s.noteStored(ctx, at, size)
 	return at, nil
+}
+
+func (s *Stream) noteStored(ctx context.Context, at Sequence, size int64) {
+	if s.store.cfg.Synced {
+		s.keep(at)
+	}
+	s.replicas.saw(at)
+	s.noteOwn(at)
+	if s.refusedAt.Load() != nil {
+		s.refusedAt.Store(nil)
+	}
+	wasFull := s.Full()
+	s.appended.Add(size)
+	if !wasFull && s.Full() { // The size is an estimate, and a refusal should not rest on one.
+		_, _ = s.refresh(ctx)
+	}
 }
 
 func (s *Stream) message(entry Entry) *nats.Msg {

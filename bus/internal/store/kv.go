@@ -26,7 +26,7 @@ func (s *Store) openKV(ctx context.Context, part string, replicas int, lifetime 
 	kv, err := s.js.KeyValue(ctx, s.name(part))
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
 		kv, err = s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{
-			Bucket: s.name(part), Storage: jetstream.FileStorage, Replicas: replicas, TTL: lifetime,
+			Bucket: s.name(part), Storage: jetstream.FileStorage, Replicas: replicas, TTL: lifetime, MaxBytes: s.firstSize(replicas),
 		})
 	}
 	var status jetstream.KeyValueStatus
@@ -103,10 +103,15 @@ func (k *KV) walk(ctx context.Context, prefix string, after Sequence) (*storedMe
 
 // Put sets a key. The value is not empty.
 func (k *KV) Put(ctx context.Context, key string, value []byte) error {
+	_, err := k.put(ctx, key, value)
+	return err
+}
+
+func (k *KV) put(ctx context.Context, key string, value []byte) (Sequence, error) {
 	ctx, cancel := context.WithTimeout(ctx, appendTimeout)
 	defer cancel()
-	_, err := k.kv.Put(ctx, key, value)
-	return explain("writing "+key, err)
+	at, err := k.kv.Put(ctx, key, value)
+	return Sequence(at), explain("writing "+key, err)
 }
 
 // Swap sets a key if it is still at the expected sequence, and otherwise fails with [ErrConflict].

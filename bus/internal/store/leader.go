@@ -6,9 +6,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/muster/muster/internal/jsonout"
 )
 
 type messageQuery struct {
@@ -35,20 +32,11 @@ func (m *storedMessage) entry() Entry {
 // askLeader returns a message from the stream's leader, or nil if there is none. The client library would ask any
 // replica. A leader that has been replaced answers too, so the answer may be out of date: see [replicas].
 func (s *Store) askLeader(ctx context.Context, stream string, query messageQuery) (*storedMessage, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	var reply struct {
-		Message *storedMessage      `json:"message"`
-		Error   *jetstream.APIError `json:"error"`
-	}
-	msg, err := s.nc.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+stream, jsonout.Value(nil, query))
-	if err == nil {
-		err = decodeReply(msg.Data, &reply)
-	}
-	if err == nil && reply.Error != nil && reply.Error.ErrorCode != codeNoMessage {
-		err = reply.Error
-	}
-	if err != nil {
+	reply, err := ask[struct{ Message *storedMessage }](ctx, s, "STREAM.MSG.GET."+stream, query)
+	switch {
+	case codeOf(err) == codeNoMessage:
+		return nil, nil
+	case err != nil:
 		return nil, fmt.Errorf("asking the leader of %s: %w", stream, err)
 	}
 	return reply.Message, nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -21,12 +20,9 @@ const (
 	formatVersion = 1
 	formatKey     = "format"
 	// A cluster's log has several streams so that it has several leaders. One server does best with one.
-	clusterStreams = 4
-	claimLifetime  = 24 * time.Hour
+	clusterStreams  = 4
+	clusterReplicas = 3
 )
-
-// oldestServer is the first release with atomic batches.
-var oldestServer = []int{2, 12}
 
 // format is fixed when a store is created.
 type format struct {
@@ -38,73 +34,54 @@ type format struct {
 // Open opens the namespace's store, creating what is missing. An error that is not [Permanent] may pass once
 // the cluster has formed. The caller closes the store.
 func Open(ctx context.Context, nc *nats.Conn, cfg Config) (*Store, error) {
-	if !nc.IsConnected() {
-		return nil, errors.New("not connected to NATS")
-	}
-	if err := checkServer(nc.ConnectedServerVersion()); err != nil {
+	if err := checkServer(nc); err != nil {
 		return nil, err
 	}
 	js, err := jetstream.New(nc, jetstream.WithPublishAsyncTimeout(appendTimeout))
 	if err != nil {
 		return nil, fmt.Errorf("opening JetStream: %w", err)
 	}
-	s := &Store{namespace: cfg.Namespace, nc: nc, js: js}
-	if err := s.open(ctx, cfg); err != nil {
+	s := &Store{cfg: cfg, namespace: cfg.Namespace, nc: nc, js: js}
+	if err := s.open(ctx); err != nil {
 		return nil, classify(err)
 	}
-	var background context.Context
-	background, s.stop = context.WithCancel(context.Background())
+	s.background, s.stop = context.WithCancel(context.Background())
 	for _, stream := range s.streams {
 		if cfg.Synced && stream.replicas == nil {
 			stream.waiting = make(chan *write, maxBatch)
-			s.running.Go(func() { stream.commitGroups(background) })
+			s.running.Go(func() { stream.commitGroups(s.background) })
 		}
-		s.running.Go(func() { stream.watchUsage(background) })
+		s.running.Go(func() { stream.watchUsage(s.background) })
 	}
 	return s, nil
 }
 
-func checkServer(version string) error {
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || slices.Compare([]int{major, minor}, oldestServer) < 0 {
-		return Permanent{fmt.Errorf("the NATS server is version %s, and Muster needs %d.%d.0 or later", version, oldestServer[0], oldestServer[1])}
-	}
-	return nil
-}
-
-func (s *Store) open(ctx context.Context, cfg Config) (err error) {
-	clustered := s.nc.ConnectedClusterName() != ""
-	wanted, replicas := format{Version: formatVersion, Streams: 1, Clustered: clustered}, 1
-	if clustered {
-		wanted.Streams, replicas = clusterStreams, 3
-	}
-	if cfg.MustExist {
-		if _, err := s.js.KeyValue(ctx, s.name("meta")); err != nil {
-			return fmt.Errorf("finding the store of the namespace %s: %w", s.namespace, err)
-		}
-	}
-	s.Meta, err = s.openKV(ctx, "meta", cmp.Or(cfg.Replicas, replicas), 0)
+func (s *Store) open(ctx context.Context) (err error) {
+	s.account, err = s.readAccount(ctx)
 	if err != nil {
 		return err
 	}
-	found, err := s.loadFormat(ctx, wanted)
+	if err := s.openMeta(ctx); err != nil {
+		return err
+	}
+	found, err := s.loadFormat(ctx)
 	if err != nil {
 		return err
 	}
-	if cfg.Replicas != 0 && cfg.Replicas != s.Meta.copies {
-		return Permanent{fmt.Errorf("the store has %d replicas, not %d: back it up and restore it to change that", s.Meta.copies, cfg.Replicas)}
+	replicas := s.Meta.copies
+	if s.cfg.Replicas != 0 && s.cfg.Replicas != replicas {
+		return permanentf("the store has %d replicas, not %d: back it up and restore it to change that", replicas, s.cfg.Replicas)
 	}
-	replicas = s.Meta.copies
 	s.Leases, err = s.openKV(ctx, "leases", replicas, 0)
 	if err != nil {
 		return err
 	}
-	s.Claims, err = s.openKV(ctx, "claims", replicas, min(claimLifetime, cfg.Retention))
+	s.Claims, err = s.openKV(ctx, "claims", replicas, claimLifetime(s.cfg.Retention))
 	if err != nil {
 		return err
 	}
 	for index := range found.Streams {
-		stream, err := s.openStream(ctx, index, s.streamConfig(index, found.Streams, replicas, cfg.Retention))
+		stream, err := s.openStream(ctx, index, s.streamConfig(index, found.Streams, replicas))
 		if err != nil {
 			return err
 		}
@@ -113,31 +90,81 @@ func (s *Store) open(ctx context.Context, cfg Config) (err error) {
 	return nil
 }
 
-// loadFormat returns the store's format. A new store is given the wanted one.
-func (s *Store) loadFormat(ctx context.Context, wanted format) (format, error) {
-	stored, _, err := s.Meta.Peek(ctx, formatKey)
-	if err == nil && stored == nil {
-		_, err = s.Meta.Swap(ctx, formatKey, jsonout.Value(nil, wanted), 0)
-		return wanted, err
+// openMeta opens the first part of a store, whose number of replicas the other parts follow.
+func (s *Store) openMeta(ctx context.Context) error {
+	_, err := s.js.KeyValue(ctx, s.name("meta"))
+	exists := err == nil
+	if !exists && (s.cfg.MustExist || !errors.Is(err, jetstream.ErrBucketNotFound)) {
+		return fmt.Errorf("finding the store of the namespace %s: %w", s.namespace, err)
 	}
-	var found format
+	if err := s.checkTraceFlaw(exists); err != nil {
+		return err
+	}
+	replicas := s.cfg.Replicas
+	if !exists && replicas == 0 {
+		clustered, err := s.clustered(ctx)
+		if err != nil {
+			return err
+		}
+		if clustered {
+			replicas = clusterReplicas
+		}
+	}
+	s.Meta, err = s.openKV(ctx, "meta", cmp.Or(replicas, 1), 0)
+	return err
+}
+
+// loadFormat returns the store's format, having written it if the store is new.
+func (s *Store) loadFormat(ctx context.Context) (found format, err error) {
+	stored, _, err := s.Meta.Peek(ctx, formatKey)
 	switch {
 	case err != nil:
+		return found, err
+	case stored == nil:
+		return s.createFormat(ctx)
 	case json.Unmarshal(stored, &found) != nil && found.Version <= formatVersion:
-		err = Permanent{errors.New("the store's format marker cannot be read")}
+		return found, permanentf("the store's format marker cannot be read")
 	case found.Version > formatVersion:
-		err = Permanent{fmt.Errorf("the store has format %d, from a newer Muster: this one reads up to format %d", found.Version, formatVersion)}
+		return found, permanentf("the store has format %d, from a newer Muster: this one reads up to format %d", found.Version, formatVersion)
 	case found.Streams < 1 || found.Streams > wire.Buckets:
-		err = Permanent{fmt.Errorf("the store's format marker gives %d streams", found.Streams)}
-	case found.Clustered != wanted.Clustered:
-		err = Permanent{errors.New("a store cannot move between one server and a cluster in place: use muster backup and muster restore")}
+		return found, permanentf("the store's format marker gives %d streams", found.Streams)
 	}
-	return found, err
+	return found, s.checkKind(ctx, found)
+}
+
+func (s *Store) createFormat(ctx context.Context) (format, error) {
+	clustered, err := s.clustered(ctx)
+	if err != nil {
+		return format{}, err
+	}
+	created := format{Version: formatVersion, Streams: 1, Clustered: clustered}
+	if clustered {
+		created.Streams = clusterStreams
+	}
+	_, err = s.Meta.Swap(ctx, formatKey, jsonout.Value(nil, created), 0)
+	if errors.Is(err, ErrConflict) && s.cfg.Alone { // Nobody else writes, so the marker is there, and damaged.
+		err = permanentf("the store's format marker cannot be read: restore a backup")
+	}
+	return created, err
+}
+
+// checkKind refuses a store that was made on one server and is now on a cluster, or the reverse.
+func (s *Store) checkKind(ctx context.Context, found format) error {
+	named := s.nc.ConnectedClusterName() != ""
+	// The first release took a single server with a leaf-node remote for a cluster. Such a store works there as it is.
+	if found.Clustered == named || found.Streams == clusterStreams && s.Meta.copies == 1 {
+		return nil
+	}
+	clustered, err := s.clustered(ctx)
+	if err == nil && clustered != found.Clustered {
+		return permanentf("a store cannot move between one server and a cluster in place: use muster backup and muster restore")
+	}
+	return err
 }
 
 func (s *Store) name(part string) string { return "muster_" + string(s.namespace) + "_" + part }
 
-func (s *Store) streamConfig(index, of, replicas int, retention time.Duration) jetstream.StreamConfig {
+func (s *Store) streamConfig(index, of, replicas int) jetstream.StreamConfig {
 	subjects := []string{s.namespace.Own("log.*.*")}
 	if of > 1 {
 		subjects = nil
@@ -147,7 +174,7 @@ func (s *Store) streamConfig(index, of, replicas int, retention time.Duration) j
 	}
 	return jetstream.StreamConfig{
 		Name: s.name("log_" + strconv.Itoa(index)), Subjects: subjects, Storage: jetstream.FileStorage, Replicas: replicas,
-		MaxAge: retention, Discard: jetstream.DiscardNew, AllowDirect: true, AllowAtomicPublish: true,
+		MaxAge: s.cfg.Retention, MaxBytes: s.firstSize(replicas), Discard: jetstream.DiscardNew, AllowDirect: true, AllowAtomicPublish: true,
 		Duplicates: time.Second, // Unused, but it must not exceed any retention.
 	}
 }

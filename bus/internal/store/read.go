@@ -21,6 +21,8 @@ type Entry struct {
 	// Data is the record, as clients see it. Secret is kept apart, in a header, so that it cannot go out with it.
 	Data   []byte
 	Secret string
+	// Closing is for [Stream.Append]. It says that a lobby needs the record in order to close, so a full stream takes it.
+	Closing bool
 }
 
 const (
@@ -94,7 +96,7 @@ func (s *Stream) Bodies(ctx context.Context, after Sequence, size int) (bodies [
 		case err != nil:
 			return nil
 		case msg.Header == nil:
-			bodies = append(bodies, msg.Data)
+			bodies = append(bodies, s.store.masked(msg.Data))
 		case msg.Header.Get(lastSequenceHeader) == fmt.Sprint(after+Sequence(len(bodies))):
 			return bodies
 		default:
@@ -116,5 +118,6 @@ func (s *Stream) Get(ctx context.Context, at Sequence) (Entry, error) {
 	case msg == nil:
 		return Entry{}, ErrGone
 	}
+	msg.Data = s.store.masked(msg.Data)
 	return msg.entry(), nil
 }

@@ -49,10 +49,15 @@ func newReplicas(s *Store, stream, markSubject string) *replicas {
 
 // saw raises the floor. A stream with one replica has a nil r, and then saw and doubt do nothing.
 func (r *replicas) saw(at Sequence) {
-	for r != nil {
-		if old := r.floor.Load(); uint64(at) <= old || r.floor.CompareAndSwap(old, uint64(at)) {
-			return
-		}
+	if r != nil {
+		raise(&r.floor, at)
+	}
+}
+
+// raise sets a sequence that only ever goes up.
+func raise(highest *atomic.Uint64, to Sequence) {
+	for old := highest.Load(); old < uint64(to); old = highest.Load() {
+		highest.CompareAndSwap(old, uint64(to))
 	}
 }
 

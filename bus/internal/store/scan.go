@@ -1,14 +1,90 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
 )
+
+// ErrUnreadable means that the engine counts more records of a lobby than it can read. It skips a record whose
+// checksum is wrong, and says nothing.
+var ErrUnreadable = errors.New("a stored record is damaged")
 
 // Scan calls visit with each of a lobby's entries after a sequence, until visit returns false or there are no more.
 // With the lobby "" it visits every entry, marks too. On a cluster it can miss only what another process has stored
-// since the last [Stream.Doubt].
+// since the last [Stream.Doubt]. A scan of the whole of one lobby ends with [ErrUnreadable] if it missed a record.
 func (s *Stream) Scan(ctx context.Context, lobby string, after Sequence, visit func(Entry) bool) error {
+	return s.ScanStored(ctx, lobby, after, func(entry Entry) bool {
+		entry.Data = s.store.masked(entry.Data)
+		return visit(entry)
+	})
+}
+
+// ScanStored is [Stream.Scan] without the mask of [Store.MaskWith].
+func (s *Stream) ScanStored(ctx context.Context, lobby string, after Sequence, visit func(Entry) bool) error {
+	if err := s.store.lossSeen(); err != nil {
+		return err
+	}
+	if lobby == "" || after > 0 || s.replicas != nil {
+		return s.scan(ctx, lobby, after, visit)
+	}
+	var read, counted uint64
+	for wanted := true; ; {
+		before := read
+		err := s.scan(ctx, lobby, after, func(entry Entry) bool {
+			read, after, wanted = read+1, entry.Sequence, visit(entry)
+			return wanted
+		})
+		if err != nil || !wanted {
+			return err
+		}
+		// A record may be stored just after a scan, so only one that was counted before the scan is missing.
+		missing := read == before && read < counted
+		counted, err = s.count(ctx, lobby)
+		switch {
+		case err != nil || read >= counted:
+			return cmp.Or(err, s.store.lossSeen())
+		case missing:
+			return fmt.Errorf("%w: only %d of the lobby's %d records can be read", ErrUnreadable, read, counted)
+		}
+	}
+}
+
+// count returns how many records of a lobby the engine's index has.
+func (s *Stream) count(ctx context.Context, lobby string) (uint64, error) {
+	subject := s.store.namespace.Log(lobby)
+	info, err := s.read(ctx, infoQuery{Subjects: subject})
+	if err != nil {
+		return 0, err
+	}
+	return info.State.Subjects[subject], nil
+}
+
+// Counts returns how many records the engine's index has for each lobby of a bucket.
+func (s *Stream) Counts(ctx context.Context, bucket int) (map[string]uint64, error) {
+	handle, err := s.store.js.Stream(ctx, s.name)
+	if err != nil {
+		return nil, fmt.Errorf("counting the records of %s: %w", s.name, err)
+	}
+	prefix := s.store.namespace.Own("log." + strconv.Itoa(bucket) + ".")
+	info, err := handle.Info(ctx, jetstream.WithSubjectFilter(prefix+"*"))
+	if err != nil {
+		return nil, fmt.Errorf("counting the records of %s: %w", s.name, err)
+	}
+	counts := make(map[string]uint64, len(info.State.Subjects))
+	for subject, n := range info.State.Subjects {
+		counts[strings.TrimPrefix(subject, prefix)] = n
+	}
+	delete(counts, markName)
+	return counts, nil
+}
+
+func (s *Stream) scan(ctx context.Context, lobby string, after Sequence, visit func(Entry) bool) error {
 	var end Sequence // not known until a replica has said that it has no more
 	for {
 		page, more, err := s.page(ctx, lobby, after)

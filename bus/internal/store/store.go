@@ -3,13 +3,13 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
 
 	"github.com/muster/muster/internal/wire"
 )
@@ -28,10 +28,15 @@ type Config struct {
 	Replicas int
 	// Retention is how long a new store keeps records. [Store.SetLimits] changes it for an existing one.
 	Retention time.Duration
-	// Synced says that the server fsyncs each write, so that group commit pays.
+	// Synced says that the server fsyncs each write, so that group commit pays and no stored record may be lost.
 	Synced bool
+	// SyncInterval is how often the server fsyncs, if it is not Synced.
+	SyncInterval time.Duration
+	// Alone says that no other process uses the store, and that the server stops when this process does.
+	Alone bool
 	// MustExist refuses to create a store.
 	MustExist bool
+	Log       zerolog.Logger
 }
 
 // Store is an open store. It is safe for concurrent use.
@@ -40,12 +45,21 @@ type Store struct {
 	Leases *KV // the owner of each bucket
 	Claims *KV // keys that expire within a day
 
+	cfg       Config
 	namespace wire.Namespace
 	nc        *nats.Conn
 	js        jetstream.JetStream
+	account   *jetstream.AccountInfo // as it was when the store was opened
 	streams   []*Stream
-	stop      context.CancelFunc
-	running   sync.WaitGroup
+	mask      atomic.Pointer[func([]byte) []byte]
+	lost      atomic.Int64          // the records whose loss has been accepted
+	guard     *guard                // nil until [Store.Guard]
+	unsaved   sync.Map              // the signs of loss that the meta store could not keep
+	halted    atomic.Pointer[error] // the loss that was found while the store was open
+
+	background context.Context // ends with Close
+	stop       context.CancelFunc
+	running    sync.WaitGroup
 }
 
 // Streams returns the streams that the log is spread over.
@@ -54,88 +68,34 @@ func (s *Store) Streams() []*Stream { return s.streams }
 // StreamOf returns the stream that holds a bucket's lobbies.
 func (s *Store) StreamOf(bucket int) *Stream { return s.streams[bucket%len(s.streams)] }
 
+// MaskWith sets a function that every record passes through as it is read, except by [Stream.ScanStored].
+func (s *Store) MaskWith(mask func(record []byte) []byte) { s.mask.Store(&mask) }
+
+func (s *Store) masked(record []byte) []byte {
+	if mask := s.mask.Load(); mask != nil {
+		return (*mask)(record)
+	}
+	return record
+}
+
 // Close ends the store's goroutines. No append may be running.
 func (s *Store) Close() {
 	s.stop()
 	s.running.Wait()
+	if s.guard != nil {
+		s.guard.finish()
+	}
 }
 
-// Check returns nil if every stream has a leader and room.
+// Check returns nil if every stream has a leader and room, and has lost nothing.
 func (s *Store) Check(ctx context.Context) error {
 	for _, stream := range s.streams {
 		if _, err := stream.Last(ctx); err != nil {
 			return err
 		}
-		if stream.full.Load() {
+		if stream.Full() || stream.refusedAt.Load() != nil {
 			return ErrFull
 		}
 	}
-	return nil
-}
-
-// SetLimits gives every stream this retention and its share of maxBytes, which is 0 for no limit.
-func (s *Store) SetLimits(ctx context.Context, retention time.Duration, maxBytes int64) error {
-	share := int64(-1)
-	if maxBytes > 0 {
-		share = max(maxBytes/int64(len(s.streams)), 1)
-	}
-	for _, stream := range s.streams {
-		info, err := stream.refresh(ctx)
-		if err != nil {
-			return err
-		}
-		config := info.Config
-		if config.MaxAge == retention && config.MaxBytes == share {
-			continue
-		}
-		if share > 0 && share < int64(info.State.Bytes) {
-			return Permanent{fmt.Errorf("--max-store is %d bytes, but the log already needs %d: a lower limit would discard records",
-				maxBytes, int64(info.State.Bytes)*int64(len(s.streams)))}
-		}
-		config.MaxAge, config.MaxBytes = retention, share
-		if _, err := s.js.UpdateStream(ctx, config); err != nil {
-			return classify(fmt.Errorf("setting the log's limits: %w", err))
-		}
-		if _, err := stream.refresh(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Permanent marks an error that will not pass, however long the caller waits for the cluster.
-type Permanent struct{ Err error }
-
-func (p Permanent) Error() string { return p.Err.Error() }
-func (p Permanent) Unwrap() error { return p.Err }
-
-// JetStream's error codes.
-const (
-	codeAccountFull      jetstream.ErrorCode = 10002
-	codeServerFull       jetstream.ErrorCode = 10023
-	codeNoMessage        jetstream.ErrorCode = 10037
-	codeNoAccount        jetstream.ErrorCode = 10039
-	codeNoStorage        jetstream.ErrorCode = 10047
-	codeBadConfig        jetstream.ErrorCode = 10052
-	codeSubjectsOverlap  jetstream.ErrorCode = 10065
-	codeWrongSequence    jetstream.ErrorCode = 10071
-	codeNoReplicas       jetstream.ErrorCode = 10074
-	codeNoJetStream      jetstream.ErrorCode = 10076
-	codeStoreFailed      jetstream.ErrorCode = 10077
-	codeSequenceInFlight jetstream.ErrorCode = 10164
-)
-
-func codeOf(err error) jetstream.ErrorCode {
-	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return api.ErrorCode
-	}
-	return 0
-}
-
-func classify(err error) error {
-	switch codeOf(err) {
-	case codeAccountFull, codeNoAccount, codeNoStorage, codeBadConfig, codeSubjectsOverlap, codeNoReplicas, codeNoJetStream:
-		return Permanent{err}
-	}
-	return err
+	return s.lossSeen()
 }
