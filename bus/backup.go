@@ -2,6 +2,7 @@ package bus
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"fmt"
@@ -24,10 +25,13 @@ import (
 const (
 	backupFormat    = 1
 	backupPageBytes = 512 << 10
+	// A page of keys ends after backupPageKeys, or once it has backupKeyBytes, which leaves room for the largest value.
+	backupPageKeys = 500
+	backupKeyBytes = 64 << 10
 )
 
-// backupLine is one line of a backup, which is gzipped JSON lines: a header, each stored message, each key of
-// the catalogs, and an end. The catalogs come last, so that they include every version that a record names.
+// backupLine is one line of a backup, which is gzipped JSON lines: a header, each stored message, each of the
+// [savedKeys], and an end. The keys come last, so that they include every catalog version that a record names.
 type backupLine struct {
 	Format    int     `json:"muster_backup,omitzero"`
 	Retention float64 `json:"retention,omitzero"` // in seconds
@@ -78,7 +82,11 @@ func (s *Service) backupPage(ctx context.Context, r *request) ([]byte, error) {
 	})(s, ctx, r)
 }
 
-const catalogCursor = "catalogs:"
+// savedKeys are the prefixes of the meta store's keys that a backup holds: catalogs, revoked players and erasures.
+var savedKeys = []string{catalogs.KeyPrefix, "revoked.", "erasure."}
+
+// keyCursor begins the cursor of a page of keys. It goes on with a sequence and an index into savedKeys.
+const keyCursor = "catalogs:"
 
 // readBackupPage returns one gzip member. Members end to end are a gzip file.
 func readBackupPage(ctx context.Context, s *store.Store, cursor string) (page wire.BackupReply, err error) {
@@ -87,8 +95,8 @@ func readBackupPage(ctx context.Context, s *store.Store, cursor string) (page wi
 	if cursor == "" {
 		add(backupLine{Format: backupFormat, Retention: s.Streams()[0].Retention().Seconds()})
 	}
-	if after, atCatalogs := strings.CutPrefix(cursor, catalogCursor); atCatalogs {
-		page.Cursor, err = backUpKey(ctx, s, after, add)
+	if after, atKeys := strings.CutPrefix(cursor, keyCursor); atKeys {
+		page.Cursor, err = backUpKeys(ctx, s, after, add)
 	} else {
 		page.Cursor, err = backUpRecords(ctx, s, cursor, add)
 	}
@@ -119,23 +127,32 @@ func backUpRecords(ctx context.Context, s *store.Store, text string, add func(ba
 		add(line)
 	})
 	if cursor.done() {
-		return new(catalogCursor + "0"), err
+		return new(keyCursor + "0"), err
 	}
 	return new(cursor.String()), err
 }
 
-func backUpKey(ctx context.Context, s *store.Store, text string, add func(backupLine)) (*string, error) {
-	after, err := strconv.ParseUint(text, 10, 63)
-	if err != nil {
+func backUpKeys(ctx context.Context, s *store.Store, text string, add func(backupLine)) (*string, error) {
+	sequence, index, _ := strings.Cut(text, ":")
+	after, errAfter := strconv.ParseUint(sequence, 10, 63)
+	prefix, errPrefix := strconv.ParseUint(cmp.Or(index, "0"), 10, 8)
+	if errAfter != nil || errPrefix != nil || int(prefix) >= len(savedKeys) {
 		return nil, errBadCursor
 	}
-	key, value, at, err := s.Meta.Next(ctx, catalogs.KeyPrefix, store.Sequence(after))
-	if key == "" {
-		add(backupLine{End: true})
-		return nil, err
+	for size, keys := 0, 0; size < backupKeyBytes && keys < backupPageKeys; keys++ {
+		key, value, at, err := s.Meta.Next(ctx, savedKeys[prefix], store.Sequence(after))
+		switch {
+		case err != nil:
+			return nil, err
+		case key == "" && int(prefix) == len(savedKeys)-1:
+			add(backupLine{End: true})
+			return nil, nil
+		case key == "":
+			prefix++
+		case len(value) > 0:
+			add(backupLine{Key: key, Data: value})
+		}
+		after, size = uint64(at), size+len(value)
 	}
-	if len(value) > 0 {
-		add(backupLine{Key: key, Data: value})
-	}
-	return new(catalogCursor + strconv.FormatUint(uint64(at), 10)), nil
+	return new(fmt.Sprintf("%s%d:%d", keyCursor, after, prefix)), nil
 }

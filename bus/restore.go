@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/nats-io/nats.go"
 
-	"github.com/muster/muster/bus/internal/catalogs"
 	"github.com/muster/muster/bus/internal/lease"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
@@ -138,7 +138,7 @@ func restoreLines(ctx context.Context, s *store.Store, in *jsontext.Decoder) (re
 				return records, errors.New("the backup is damaged at its end")
 			}
 			return records, s.Import(ctx, waiting)
-		case strings.HasPrefix(line.Key, catalogs.KeyPrefix):
+		case slices.ContainsFunc(savedKeys, func(prefix string) bool { return strings.HasPrefix(line.Key, prefix) }):
 			err = s.Meta.Put(ctx, line.Key, line.Data)
 		case domain.LobbyID(line.Lobby).Check() == nil:
 			entry := store.Entry{Lobby: line.Lobby, Data: append(line.Data, line.Record...), Secret: line.Secret}
