@@ -8,21 +8,24 @@ package lease
 import (
 	"maps"
 	"slices"
-
-	"github.com/muster/muster/internal/wire"
 )
 
 // Worker is the id of one run of one worker.
 type Worker string
 
 type table struct {
-	Beats  map[Worker]uint64    `json:"beats"`
-	Owners [wire.Buckets]Worker `json:"owners"`
+	Beats  map[Worker]uint64 `json:"beats"`
+	Owners []Worker          `json:"owners"` // by bucket
 }
+
+// A beat's bits from stayShift up number the worker's stays in the table. A worker that is struck out and comes back
+// therefore repeats no beat, which a watcher would take for one that had stood still.
+const stayShift = 32
 
 // change is what one worker brings to a round.
 type change struct {
 	self     Worker
+	beat     uint64
 	expired  []Worker
 	released []int // buckets that self has stopped serving
 	leaving  bool  // self has released all of its buckets, and wants no more
@@ -30,11 +33,11 @@ type change struct {
 
 // next returns the table after a round. A bucket moves only if its owner has released it or been struck out.
 func (t table) next(c change) table {
-	t.Beats = maps.Clone(t.Beats)
+	t.Beats, t.Owners = maps.Clone(t.Beats), slices.Clone(t.Owners)
 	if t.Beats == nil {
 		t.Beats = map[Worker]uint64{}
 	}
-	t.Beats[c.self]++
+	t.Beats[c.self] = c.beat
 	for _, worker := range c.expired {
 		delete(t.Beats, worker)
 	}
@@ -71,11 +74,15 @@ func (t table) loads() map[Worker]int {
 	return loads
 }
 
-// surplus returns the buckets that a worker holds above its share.
+// surplus returns the buckets that a worker holds above its share, in order.
 func (t table) surplus(worker Worker) []int {
 	workers := t.workers()
-	share := wire.Buckets / len(workers)
-	if slices.Index(workers, worker) < wire.Buckets%len(workers) {
+	rank := slices.Index(workers, worker)
+	if rank < 0 {
+		return nil
+	}
+	share := len(t.Owners) / len(workers)
+	if rank < len(t.Owners)%len(workers) {
 		share++
 	}
 	var held []int

@@ -12,7 +12,7 @@ import (
 
 func TestBucketsMoveOnlyFromAWorkerThatLetsGoAndEndUpEven(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	var current table
+	current := table{Owners: make([]Worker, wire.Buckets)}
 	round := func(c change) {
 		next := current.next(c)
 		for bucket, owner := range current.Owners {

@@ -15,7 +15,7 @@ func (k *Keeper) Self() Worker { return k.self }
 func (k *Keeper) Valid() bool {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
-	return time.Now().Before(k.until)
+	return k.state.valid(time.Now())
 }
 
 // Renewed returns a channel that is closed at the next renewal, when owners may have changed.
@@ -44,14 +44,14 @@ func (k *Keeper) Await(ctx context.Context) bool {
 func (k *Keeper) Owner(bucket int) Worker {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
-	return k.table.Owners[bucket]
+	return k.state.table.Owners[bucket]
 }
 
 // Workers returns those that were running at the last renewal.
 func (k *Keeper) Workers() []Worker {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
-	return k.table.workers()
+	return k.state.table.workers()
 }
 
 // Presence returns a context that ends when no more answers can be expected from a worker.
@@ -70,7 +70,7 @@ func AnyRunning(ctx context.Context, kv *store.KV) (bool, error) {
 	if err != nil || len(first.Beats) == 0 {
 		return false, err
 	}
-	store.Pause(ctx, trusted)
+	store.Pause(ctx, standardTerms.trusted)
 	second, _, err := read(ctx, kv.Get)
 	return !maps.Equal(first.Beats, second.Beats), err
 }

@@ -1,0 +1,134 @@
+package lease
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/internal/embedded"
+	"github.com/muster/muster/internal/wire"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func await(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("never happened: %s", what)
+		}
+	}
+}
+
+func openLeases(t *testing.T) (*nats.Conn, *store.KV) {
+	server, err := embedded.Start(embedded.Options{Dir: t.TempDir(), Sync: time.Minute})
+	must(t, err)
+	t.Cleanup(server.Shutdown)
+	nc, err := server.Connect()
+	must(t, err)
+	t.Cleanup(nc.Close)
+	s, err := store.Open(t.Context(), nc, store.Config{Namespace: "muster", Retention: time.Hour})
+	must(t, err)
+	t.Cleanup(s.Close)
+	return nc, s.Leases
+}
+
+// member is a running keeper. It is also that keeper's holder, and its way to the real table.
+type member struct {
+	*Keeper
+	*store.KV
+	done chan struct{}
+
+	held, forfeited atomic.Int64
+	cutOff          atomic.Bool
+	staleReads      atomic.Int64 // how many of the next reads find the table as it was before any worker ran
+}
+
+func (m *member) Acquire(buckets []int)          { m.held.Add(int64(len(buckets))) }
+func (m *member) Prepare(context.Context, []int) {}
+func (m *member) Release(buckets []int)          { m.held.Add(-int64(len(buckets))) }
+func (m *member) Forfeit(buckets []int)          { m.forfeited.Add(int64(len(buckets))) }
+
+func (m *member) Peek(ctx context.Context, key string) ([]byte, store.Sequence, error) {
+	switch {
+	case m.cutOff.Load():
+		return nil, 0, errors.New("cut off")
+	case m.staleReads.Load() > 0:
+		m.staleReads.Add(-1)
+		return nil, 0, nil
+	}
+	return m.KV.Peek(ctx, key)
+}
+
+func join(t *testing.T, nc *nats.Conn, kv *store.KV) *member {
+	m := &member{KV: kv, done: make(chan struct{})}
+	m.Keeper = NewKeeper(nc, m, "muster", zerolog.Nop())
+	var running sync.WaitGroup
+	running.Go(func() {
+		defer close(m.done)
+		_ = m.Run(t.Context(), m) // It ends with the test.
+	})
+	t.Cleanup(running.Wait)
+	return m
+}
+
+func awaitShares(t *testing.T, members ...*member) {
+	t.Helper()
+	await(t, "the buckets are shared equally", func() bool {
+		return !slices.ContainsFunc(members, func(m *member) bool { return !m.Valid() || int(m.held.Load()) != wire.Buckets/len(members) })
+	})
+}
+
+func TestAKeeperThatLeavesHandsOverAndForfeitsNothing(t *testing.T) {
+	t.Parallel()
+	nc, kv := openLeases(t)
+	a, b := join(t, nc, kv), join(t, nc, kv)
+	awaitShares(t, a, b)
+	a.Leave()
+	<-a.done
+	awaitShares(t, b)
+	if a.held.Load() != 0 || a.forfeited.Load() != 0 || !slices.Equal(b.Workers(), []Worker{b.Self()}) {
+		t.Errorf("it holds %d buckets and forfeited %d, and the workers are %v", a.held.Load(), a.forfeited.Load(), b.Workers())
+	}
+}
+
+func TestAKeeperForfeitsNothingOnAReadThatIsOutOfDate(t *testing.T) {
+	t.Parallel()
+	nc, kv := openLeases(t)
+	m := join(t, nc, kv)
+	awaitShares(t, m)
+	m.staleReads.Store(3)
+	await(t, "the reads are over", func() bool { return m.staleReads.Load() == 0 })
+	<-m.Renewed()
+	if n := m.forfeited.Load(); n != 0 || m.held.Load() != wire.Buckets {
+		t.Errorf("it forfeited %d buckets, and holds %d", n, m.held.Load())
+	}
+}
+
+func TestAKeeperThatWasCutOffForfeitsItsBucketsAndGetsANewShare(t *testing.T) {
+	t.Parallel()
+	nc, kv := openLeases(t)
+	a, b := join(t, nc, kv), join(t, nc, kv)
+	awaitShares(t, a, b)
+	a.cutOff.Store(true)
+	awaitShares(t, b)
+	if a.Valid() {
+		t.Error("it still trusts its lease, though the other worker has its buckets")
+	}
+	a.cutOff.Store(false)
+	await(t, "it forfeits its buckets", func() bool { return a.forfeited.Load() == wire.Buckets/2 })
+	awaitShares(t, a, b)
+}
