@@ -1,0 +1,86 @@
+package bus
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/nats-io/nats.go"
+
+	"github.com/muster/muster/bus/internal/reply"
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/wire"
+)
+
+const playerKeyName = "player_key"
+
+// revocationKey hashes the id, so that a revocation outlives the erasure of its player without naming them.
+func revocationKey(player domain.PlayerID) string {
+	return fmt.Sprintf("revoked.%x", sha256.Sum256([]byte(player)))
+}
+
+// revokeTokens refuses a player's tokens from now on. A token says only in which second it was issued, so the
+// revocation covers the whole of this second, and the reply waits for the next. A token issued after the reply is good.
+func (s *Service) revokeTokens(ctx context.Context, req wire.RevocationRequest[domain.PlayerID]) (wire.RevocationReply, error) {
+	at := s.cfg.Clock.Now().UTC().Truncate(time.Second).Add(time.Second)
+	revoked := wire.RevocationReply{RevokedAt: &at}
+	if err := s.store.Meta.Put(ctx, revocationKey(req.Player), jsonout.Value(nil, revoked)); err != nil {
+		return revoked, fmt.Errorf("storing a revocation: %w", err)
+	}
+	if err := s.nc.Publish(s.namespace.Revocations(), []byte(req.Player)); err != nil {
+		return revoked, fmt.Errorf("announcing a revocation: %w", err)
+	}
+	select {
+	case <-time.After(at.Sub(s.cfg.Clock.Now())):
+	case <-ctx.Done():
+	}
+	return revoked, nil
+}
+
+func (s *Service) revokedAt(ctx context.Context, req wire.RevocationRequest[domain.PlayerID]) (wire.RevocationReply, error) {
+	var revoked wire.RevocationReply
+	stored, _, err := s.store.Meta.Get(ctx, revocationKey(req.Player))
+	if err == nil && stored != nil {
+		err = json.Unmarshal(stored, &revoked)
+	}
+	if err != nil {
+		return revoked, fmt.Errorf("reading a revocation: %w", err)
+	}
+	return revoked, nil
+}
+
+// verifyTicket passes the request on, since the service has none of the players' keys.
+func (s *Service) verifyTicket(ctx context.Context, r *request) ([]byte, error) {
+	answer, err := s.nc.RequestWithContext(ctx, s.namespace.TicketChecks(), r.Data)
+	switch {
+	case errors.Is(err, nats.ErrNoResponders):
+		return nil, reply.Refuse(domain.CodeUnauthorized, "this service takes no players, and so has given out no ticket")
+	case err != nil:
+		return nil, fmt.Errorf("checking a ticket: %w", err)
+	}
+	return answer.Data, nil
+}
+
+// PlayerKey returns a random secret that every worker of the store shares. The first call makes it. It lasts as long
+// as the store does, and no backup or call gives it out.
+func (s *Service) PlayerKey(ctx context.Context) ([]byte, error) {
+	for {
+		key, at, err := s.store.Meta.Get(ctx, playerKeyName)
+		if err == nil && key == nil {
+			key = []byte(rand.Text() + rand.Text())
+			_, err = s.store.Meta.Swap(ctx, playerKeyName, key, at)
+		}
+		switch {
+		case err == nil:
+			return key, nil
+		case !errors.Is(err, store.ErrConflict): // After a conflict, another worker has made the key first.
+			return nil, fmt.Errorf("reading the players' key: %w", err)
+		}
+	}
+}
