@@ -4,13 +4,21 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"mime"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/muster/muster/domain"
 )
 
-// endEvent is the last event of a stream, and says why it ends.
-const endEvent = "end"
+const (
+	eventStreamType = "text/event-stream"
+	// endEvent is the last event of a stream, and says why it ends.
+	endEvent = "end"
+)
 
 // errReaderGone ends a stream that nobody reads.
 var errReaderGone = errors.New("the stream's reader has gone")
@@ -21,6 +29,25 @@ type sendEvent func(name, id string, data []byte) error
 // eventStream answers with the events that source sends, until source returns. An error before the first event
 // becomes the response's status, and a later one becomes an end event.
 func (g *Gateway) eventStream(x *exchange, source func(context.Context, sendEvent) error) error {
+	events := &eventWriter{w: x.w, headOnly: x.r.Method == http.MethodHead, heartbeat: g.cfg.Heartbeat, patience: g.cfg.SlowReader}
+	defer events.close()
+	err := g.runSource(x, source, events.send)
+	if err == nil || errors.Is(err, errReaderGone) {
+		return nil
+	}
+	if !events.begun() {
+		// A browser's EventSource gives up for good on any status but 200, even one that asks it to try later.
+		if !isTemporary(statusOf(err)) || !acceptsOnlyEvents(x.r) {
+			return err
+		}
+		_ = events.write(fmt.Appendf(nil, "retry: %d\n", retryAfter.Milliseconds()))
+	}
+	_ = events.send(endEvent, "", g.explain(x.r, err)) // A reader who has gone needs no reason.
+	return nil
+}
+
+// runSource runs source in one of the slots for streams, until the gateway drains or the caller's token is revoked.
+func (g *Gateway) runSource(x *exchange, source func(context.Context, sendEvent) error, send sendEvent) error {
 	backend, err := g.admit(g.streams, g.cfg.MaxStreams, "streams")
 	if err != nil {
 		return err
@@ -29,21 +56,19 @@ func (g *Gateway) eventStream(x *exchange, source func(context.Context, sendEven
 	x.backend = backend
 	ctx, cancel := until(x.r.Context(), g.draining)
 	defer cancel()
-	events := &eventWriter{w: x.w, headOnly: x.r.Method == http.MethodHead, heartbeat: g.cfg.Heartbeat, patience: g.cfg.SlowReader}
-	defer events.close()
-
-	err = source(ctx, events.send)
-	switch {
-	case err == nil || errors.Is(err, errReaderGone):
-		return nil
-	case ctx.Err() != nil:
-		err = errStopping
-	}
-	if events.timer == nil {
+	defer context.AfterFunc(x.revoked, cancel)()
+	switch err := source(ctx, send); {
+	case err == nil || ctx.Err() == nil:
 		return err
+	case x.revoked.Err() != nil:
+		return refuse(domain.CodeUnauthorized, "the token has been revoked")
 	}
-	_ = events.send(endEvent, "", g.explain(x.r, err)) // A reader who has gone needs no reason.
-	return nil
+	return errStopping
+}
+
+func acceptsOnlyEvents(r *http.Request) bool {
+	mediaType, _, _ := mime.ParseMediaType(strings.Join(r.Header.Values("Accept"), ","))
+	return mediaType == eventStreamType
 }
 
 // eventWriter writes server-sent events, and heartbeats that keep proxies from closing a quiet stream.
@@ -55,6 +80,12 @@ type eventWriter struct {
 	w      http.ResponseWriter
 	timer  *time.Timer // for the next heartbeat; nil until the response has begun
 	closed bool
+}
+
+func (e *eventWriter) begun() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.timer != nil
 }
 
 func (e *eventWriter) send(name, id string, data []byte) error {
@@ -80,7 +111,7 @@ func (e *eventWriter) write(parts ...[]byte) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.timer == nil {
-		e.w.Header().Set("Content-Type", "text/event-stream")
+		e.w.Header().Set("Content-Type", eventStreamType)
 		e.w.Header().Set("X-Accel-Buffering", "no") // Without it, nginx holds events back.
 		// A heartbeat that fails also ends the request's context, and so the stream.
 		e.timer = time.AfterFunc(e.heartbeat, func() { _ = e.write([]byte(": heartbeat\n\n")) })

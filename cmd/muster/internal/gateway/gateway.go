@@ -25,7 +25,9 @@ const RequestTimeout = 15 * time.Second
 type Config struct {
 	Namespace wire.Namespace
 	Version   string
-	// Tokens, once any is set, are needed by every caller. Without them only loopback may be listened on.
+	// Keys holds the roles' tokens. Once any is set, every caller needs one. Without them only loopback may be listened on.
+	Keys *access.Keyring
+	// Tokens is the former name of Keys.
 	Tokens access.Tokens
 	// Host is a name that the operator has given for loopback, besides localhost.
 	Host string

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -17,7 +18,7 @@ import (
 func (g *Gateway) checkHost(r *http.Request) error {
 	host := strings.TrimSuffix((&url.URL{Host: r.Host}).Hostname(), ".")
 	addr, _ := netip.ParseAddr(host)
-	if g.cfg.Tokens.Any() || addr.IsLoopback() || addr.IsUnspecified() ||
+	if g.cfg.Keys.Any() || addr.IsLoopback() || addr.IsUnspecified() ||
 		host == "" || strings.EqualFold(host, "localhost") || strings.EqualFold(host, g.cfg.Host) {
 		return nil
 	}
@@ -36,24 +37,24 @@ func checkOrigin(r *http.Request) error {
 	return nil
 }
 
-// identify returns the caller's role. Without tokens the service is on loopback, and everyone is an admin.
-func (g *Gateway) identify(r *http.Request) (access.Role, error) {
+// identify returns the key of the caller's role. Without tokens the service is on loopback, and everyone is an admin.
+func (g *Gateway) identify(r *http.Request) (*access.Key, error) {
 	if err := g.checkHost(r); err != nil {
-		return "", err
+		return nil, err
 	}
 	if err := checkOrigin(r); err != nil {
-		return "", err
+		return nil, err
 	}
-	if !g.cfg.Tokens.Any() {
-		return access.Admin, nil
+	if !g.cfg.Keys.Any() {
+		return &access.Key{Role: access.Admin, Revoked: context.Background()}, nil
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return "", refuse(domain.CodeUnauthorized, `this service needs a token, as the header "Authorization: Bearer TOKEN"`)
+		return nil, refuse(domain.CodeUnauthorized, `this service needs a token, as the header "Authorization: Bearer TOKEN"`)
 	}
-	role, ok := g.cfg.Tokens.Role(strings.TrimSpace(token))
-	if !ok {
-		return "", refuse(domain.CodeUnauthorized, "the token is not one of this service's")
+	key := g.cfg.Keys.Find(strings.TrimSpace(token))
+	if key == nil {
+		return nil, refuse(domain.CodeUnauthorized, "the token is not one of this service's")
 	}
-	return role, nil
+	return key, nil
 }

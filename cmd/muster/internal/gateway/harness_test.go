@@ -52,7 +52,7 @@ func unattached(t *testing.T, cfg gateway.Config) *site {
 	s.backend = gateway.Backend{Client: s.client(client.Options{}), Ready: s.service.Ready, Metrics: s.service.Metrics(), Console: says("console")}
 
 	cfg.Pages, cfg.Version = says("page"), "test"
-	s.Server, err = gateway.Listen("127.0.0.1:0", nil, cfg)
+	s.Server, err = gateway.Start("127.0.0.1:0", nil, cfg)
 	check(t, err)
 	t.Cleanup(s.Close)
 	return s

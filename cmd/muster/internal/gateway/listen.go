@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -15,6 +16,8 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+
+	"github.com/muster/muster/internal/access"
 )
 
 const (
@@ -36,10 +39,19 @@ type Server struct {
 	accepting sync.WaitGroup
 }
 
-// Listen serves a new gateway on host:port, with TLS if there is a certificate. Port 0 picks a free one.
-// Its error is one line, fit to show an operator. The caller must call Close.
+// Listen is the former name of Start.
 func Listen(address string, certificate *tls.Certificate, cfg Config) (*Server, error) {
-	listener, err := bind(address, cfg.Tokens.Any())
+	if certificate == nil {
+		return Start(address, nil, cfg)
+	}
+	return Start(address, &tls.Config{Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12}, cfg)
+}
+
+// Start serves a new gateway on host:port, with TLS unless secure is nil. Port 0 picks a free one.
+// Its error is one line, fit to show an operator. The caller must call Close.
+func Start(address string, secure *tls.Config, cfg Config) (*Server, error) {
+	cfg.Keys = cmp.Or(cfg.Keys, access.NewKeyring(cfg.Tokens))
+	listener, err := bind(address, cfg.Keys.Any())
 	if err != nil {
 		return nil, err
 	}
@@ -55,8 +67,8 @@ func Listen(address string, certificate *tls.Certificate, cfg Config) (*Server, 
 		ErrorLog: log.New(serverLog{cfg.Log.Sample(&zerolog.BurstSampler{Burst: 5, Period: time.Second})}, "", 0),
 	}
 	scheme, serve := "http://", s.http.Serve
-	if certificate != nil {
-		s.http.TLSConfig = &tls.Config{Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12}
+	if secure != nil {
+		s.http.TLSConfig = secure
 		scheme, serve = "https://", func(l net.Listener) error { return s.http.ServeTLS(l, "", "") }
 	}
 	s.url = scheme + net.JoinHostPort(cfg.Host, strconv.Itoa(bound.Port))

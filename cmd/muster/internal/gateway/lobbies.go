@@ -2,9 +2,7 @@ package gateway
 
 import (
 	"errors"
-	"net/url"
 	"strconv"
-	"unicode/utf8"
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
@@ -40,16 +38,23 @@ func (g *Gateway) command(x *exchange) error {
 	return x.relay(x.backend.Client.SendJSON(x.r.Context(), x.lobby(), body))
 }
 
-// query returns the two parameters that views and streams take. An empty parameter counts as absent.
+// query returns the two parameters that views and streams take.
 func (x *exchange) query() (player domain.PlayerID, after string, err error) {
-	values, err := url.ParseQuery(x.r.URL.RawQuery)
-	switch {
-	case err != nil:
-		return "", "", refuse(domain.CodeInvalidCommand, "the query is not URL-encoded: %v", err)
-	case !utf8.ValidString(values.Get("player")):
-		return "", "", refuse(domain.CodeInvalidCommand, `the parameter "player" must be UTF-8`)
+	values, err := x.parameters()
+	return domain.PlayerID(values.Get("player")), values.Get("after"), err
+}
+
+// list is lobbies.list with its request in the query.
+func list(x *exchange) error {
+	call, err := protocol.FindCall(wire.CallList)
+	if err != nil {
+		return err
 	}
-	return domain.PlayerID(values.Get("player")), values.Get("after"), nil
+	body, err := callBody(x, call)
+	if err != nil {
+		return err
+	}
+	return x.relay(x.backend.Client.CallJSON(x.r.Context(), call.Name, body))
 }
 
 func view(x *exchange) error {
@@ -105,10 +110,11 @@ func loadLargeCatalog(x *exchange, body []byte) error {
 	} else if err != nil {
 		return err
 	}
-	if err := x.backend.Client.LoadCatalog(x.r.Context(), req.Name, loaded); err != nil {
+	changes, err := x.backend.Client.LoadCatalogWithWarnings(x.r.Context(), req.Name, loaded)
+	if err != nil {
 		return err
 	}
-	reply := wire.CatalogLoadReply{Version: loaded.Version(), Warnings: warnings}
+	reply := wire.CatalogLoadReply{Version: loaded.Version(), Warnings: append(warnings, changes...)}
 	return x.send(struct {
 		wire.Status
 		wire.CatalogLoadReply

@@ -19,7 +19,7 @@ func TestEachAnswerHasTheProtocolsStatusAndShape(t *testing.T) {
 		code, route, body, says string
 	}{
 		{404, "lobby_not_found", commands, `{"type":"join","player":"ana"}`, ""},
-		{200, "", commands, `{"type":"create","settings":{"max_players":1}}`, `"revision":1`},
+		{200, "", commands, `{"type":"create","settings":{"max_players":1},"attributes":{"server.map":"7"}}`, `"revision":1`},
 		{200, "", commands, `{"id":"j","type":"join","player":"a/b c&d"}`, `"player_joined"`},
 		{200, "", commands, `{"id":"j","type":"join","player":"a/b c&d"}`, `"duplicate":true`},
 		{409, "id_reused", commands, `{"id":"j","type":"join","player":"bo"}`, ""},
@@ -41,6 +41,16 @@ func TestEachAnswerHasTheProtocolsStatusAndShape(t *testing.T) {
 		{404, "lobby_not_found", "GET /v1/lobbies/eu-2/roster", "", ""},
 		{404, "lobby_not_found", "GET /v1/lobbies/eu-2/stream", "", ""},
 		{400, "invalid_command", "GET /v1/lobbies/eu-1/stream?after=soon", "", "soon"},
+
+		{200, "", "GET /v1/lobbies", "", `"lobbies":[{"lobby":"eu-1"`},
+		{200, "", "GET /v1/lobbies?phase=open&limit=1&cursor=&attributes.server.map=7", "", `"lobbies":[{"lobby":"eu-1"`},
+		{200, "", "GET /v1/lobbies?attributes.server.map=8", "", `"lobbies":[]`},
+		{200, "", "GET /v1/lobbies?free_seats=1", "", `"lobbies":[]`},
+		{200, "", "GET /v1/lobbies?player=7", "", `"lobbies":[]`},
+		{400, "invalid_command", "GET /v1/lobbies?limit=many", "", "limit"},
+		{400, "invalid_command", "GET /v1/lobbies?limit=1&limit=2", "", "twice"},
+		{400, "invalid_command", "GET /v1/lobbies?attributes=map", "", "attributes.KEY=VALUE"},
+		{400, "invalid_command", "GET /v1/lobbies?free_seat=1", "", "free_seats"},
 
 		{200, "", "POST /v1/api/info", "", `"version":"test"`},
 		{200, "", "POST /v1/api/lobbies.history", `{"lobby":"eu-1","after":2}`, `"lobby_full"`},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
@@ -22,6 +23,7 @@ var statuses = map[domain.Code]int{
 	domain.CodeUnauthorized:   http.StatusUnauthorized,
 	domain.CodeLobbyNotFound:  http.StatusNotFound,
 	domain.CodeUnknownView:    http.StatusNotFound,
+	"cursor_expired":          http.StatusGone,
 	domain.CodeTooLarge:       http.StatusRequestEntityTooLarge,
 	domain.CodeOverloaded:     http.StatusTooManyRequests,
 	domain.CodeStorageFull:    http.StatusServiceUnavailable,
@@ -64,6 +66,13 @@ func statusOf(err error) int {
 	return statuses[refusal.Code]
 }
 
+// retryAfter is how long a caller is asked to wait after a temporary failure.
+const retryAfter = time.Second
+
+func isTemporary(status int) bool {
+	return status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable
+}
+
 func (g *Gateway) fail(w http.ResponseWriter, r *http.Request, err error) {
 	write(w, statusOf(err), g.explain(r, err))
 }
@@ -83,11 +92,11 @@ func write(w http.ResponseWriter, status int, body []byte) {
 	header := w.Header()
 	header.Set("Content-Type", "application/json")
 	header.Set("Content-Length", strconv.Itoa(len(body)+1))
-	switch status {
-	case http.StatusUnauthorized:
+	switch {
+	case status == http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", `Bearer realm="muster"`)
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		header.Set("Retry-After", "1")
+	case isTemporary(status):
+		header.Set("Retry-After", strconv.Itoa(int(retryAfter.Seconds())))
 	}
 	w.WriteHeader(status)
 	// A write fails only when the caller has gone. The newline is for a terminal.

@@ -22,6 +22,7 @@ type exchange struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	role    access.Role
+	revoked context.Context // ends when the role's token is taken out of service
 	backend *Backend
 }
 
@@ -32,6 +33,7 @@ func (g *Gateway) addRoutes() {
 	g.route(get, "/healthz", func(x *exchange) error { return x.send(okReply) })
 	g.route(get, "/readyz", g.ready)
 
+	g.route(get, "/v1/lobbies", g.signedIn(g.admitted(list)))
 	g.route(post, "/v1/lobbies/{lobby}/commands", g.signedIn(g.admitted(g.command)))
 	g.route(get, "/v1/lobbies/{lobby}/{view}", g.signedIn(g.admitted(view)))
 	g.route(get, "/v1/lobbies/{lobby}/stream", g.signedIn(g.stream))
@@ -83,11 +85,11 @@ func noRoute(x *exchange) error {
 // signedIn refuses a caller who has no role. Every role may read.
 func (g *Gateway) signedIn(next handler) handler {
 	return func(x *exchange) error {
-		role, err := g.identify(x.r)
+		key, err := g.identify(x.r)
 		if err != nil {
 			return err
 		}
-		x.role = role
+		x.role, x.revoked = key.Role, key.Revoked
 		return next(x)
 	}
 }

@@ -165,6 +165,7 @@ const everyCommand = `{"type":"create","id":"c","source":"test","preset":null,"c
 var everyCall = [][2]string{
 	{"catalog.load", `{"name":"arena","catalog":{"characters":[{"id":"warden","index":0,"class":"W","abilities":[{"class":"Shield"}]}],"items":[{"id":"hat","index":1,"slot":"head"}]}}`},
 	{"catalog.upload", `{"upload":"u","part":0,"data":"e30="}`},
+	{"catalog.names", `{}`},
 	{"catalog.list", `{"name":"arena"}`},
 	{"catalog.resolve", `{"name":"arena","character":"warden","ability":"Shield"}`},
 	{"lobbies.quick_join", `{"id":"q","players":[{"player":"zed"}],"create":{"preset":"coop"}}`},

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/muster/muster/cmd/muster/internal/gateway"
+	"github.com/muster/muster/internal/access"
 )
 
 const stream = "GET /v1/lobbies/eu-1/stream"
@@ -177,6 +178,36 @@ func TestStreamsPastTheLimitAreOverloadedUntilOneGoes(t *testing.T) {
 	s.expect(200, "", commands, `{"type":"keepalive"}`)
 	check(t, r.body.Close())
 	eventually(t, "the place is free", s.hasRoomForAStream)
+}
+
+func TestAnEventSourceIsToldToComeBackWithoutAStatus(t *testing.T) {
+	const accept = "Accept: text/event-stream"
+	s := unattached(t, gateway.Config{MaxStreams: 1})
+	comeBack := func(code string) {
+		t.Helper()
+		a := s.expect(200, "", stream, "", accept)
+		a.has(t, "retry: 1000\nevent: end\ndata: {\"ok\":false,\"error\":{\"code\":\""+code)
+		if got := a.header.Get("Content-Type"); got != "text/event-stream" {
+			t.Errorf("the type is %s", got)
+		}
+	}
+	comeBack("unavailable")
+	s.expect(503, "unavailable", stream, "", "Accept: text/event-stream, application/json")
+	s.Attach(s.backend)
+	s.expect(404, "lobby_not_found", stream, "", accept)
+	s.play(`{"type":"create"}`)
+	s.listen(stream)
+	comeBack("overloaded")
+}
+
+func TestAStreamEndsWhenItsTokenIsRevoked(t *testing.T) {
+	keys := access.NewKeyring(tokens)
+	s := start(t, gateway.Config{Keys: keys})
+	s.play(`{"type":"create"}`)
+	r := s.listen(stream, bearer(access.Observer))
+	_, err := keys.Replace(access.Tokens{Game: tokens.Game})
+	check(t, err)
+	r.until("end", "unauthorized")
 }
 
 func TestAReaderThatTakesNothingIsCutOff(t *testing.T) {

@@ -13,6 +13,7 @@ var refusals = map[string]string{
 	"403": "unauthorized: the role may not do this, or a web page of another origin sent it",
 	"404": "lobby_not_found or unknown_view",
 	"409": "Any other refusal",
+	"410": "cursor_expired",
 	"413": "too_large",
 	"429": "overloaded: nothing was done",
 	"503": "storage_full, or unavailable: the outcome is unknown, so send it again with the same id",
@@ -30,6 +31,7 @@ func OpenAPI(version string) ([]byte, error) {
 	}
 	paths := servicePaths()
 	addLobbyPaths(paths)
+	paths["/v1/lobbies"] = object{"get": operation("listLobbies", "Live lobbies, in order of id", jsonOf("LobbiesListReply"), queryOf(defs["LobbiesListRequest"])...)}
 	for _, call := range protocol.Calls {
 		if !call.NotOverHTTP {
 			op := operation("call"+title(call.Name), call.Description, jsonOf(replyName(call)))
@@ -108,6 +110,17 @@ func operation(id, summary string, content object, parameters ...object) object 
 
 func parameter(in, name, description string, s *jsonschema.Schema) object {
 	return object{"in": in, "name": name, "description": description, "required": in == "path", "schema": s}
+}
+
+// queryOf returns the fields of a call's request as parameters. A map is left out: OpenAPI has no style for NAME.KEY=VALUE.
+func queryOf(request *jsonschema.Schema) []object {
+	var parameters []object
+	for _, name := range request.PropertyOrder {
+		if field := request.Properties[name]; field.AdditionalProperties == nil {
+			parameters = append(parameters, parameter("query", name, "As in the call's request.", field))
+		}
+	}
+	return parameters
 }
 
 func jsonOf(name string) object { return object{"application/json": object{"schema": ref(name)}} }
