@@ -1,6 +1,9 @@
 package embedded
 
 import (
+	"fmt"
+	"math"
+
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/muster/muster/internal/access"
@@ -21,21 +24,33 @@ func (g gate) Check(client server.ClientAuthentication) bool {
 		client.RegisterUser(&server.User{Username: access.ServiceUser})
 		return true
 	}
-	role, ok := g.opts.Tokens.Role(given.Token)
-	if !ok {
-		role, ok = g.opts.Tokens.Role(given.Password)
-		ok = ok && given.Username == string(role)
+	key := g.opts.Tokens.Find(given.Token)
+	if byPassword := g.opts.Tokens.Find(given.Password); key == nil && byPassword != nil && given.Username == string(byPassword.Role) {
+		key = byPassword
 	}
-	if !ok {
+	if key == nil {
 		return false
 	}
-	allowed := role.Permissions(g.opts.Namespace, g.opts.InboxPrefixes...)
+	allowed := key.Role.Permissions(g.opts.Namespace, g.opts.InboxPrefixes...)
 	client.RegisterUser(&server.User{
-		Username: string(role),
+		Username: key.Name,
 		Permissions: &server.Permissions{
 			Publish:   &server.SubjectPermission{Allow: allowed.Publish},
 			Subscribe: &server.SubjectPermission{Allow: allowed.Subscribe},
 		},
 	})
-	return true
+	// Had the key been revoked since it was found, Disconnect might have missed this client.
+	return key.Revoked.Err() == nil
+}
+
+// Disconnect closes the connections of the clients that signed in with a key.
+func (s *Server) Disconnect(key *access.Key) error {
+	clients, err := s.engine.Connz(&server.ConnzOptions{Username: true, User: key.Name, Limit: math.MaxInt32})
+	if err != nil {
+		return fmt.Errorf("listing the clients of a revoked token: %w", err)
+	}
+	for _, client := range clients.Conns {
+		_ = s.engine.DisconnectClientByID(client.Cid) // It fails only for a client that has gone.
+	}
+	return nil
 }

@@ -78,8 +78,8 @@ func wantRights(t *testing.T, conn *nats.Conn, role access.Role) {
 
 func TestEachRoleHasItsRightsAndNoMore(t *testing.T) {
 	cert, key := testcert.New(t)
-	plain := start(t, Options{Listen: anyPort, Tokens: tokens})
-	secure := start(t, Options{Listen: "localhost:0", Tokens: tokens, TLSCert: cert, TLSKey: key})
+	plain := start(t, Options{Listen: anyPort, Tokens: access.NewKeyring(tokens)})
+	secure := start(t, Options{Listen: "localhost:0", Tokens: access.NewKeyring(tokens), TLS: must(access.LoadCertificate(cert, key))(t).TLSConfig()})
 	_, log := openLog(t, service(t, secure))
 	for _, role := range access.Roles() {
 		token := tokens.Of(role)
@@ -92,7 +92,7 @@ func TestEachRoleHasItsRightsAndNoMore(t *testing.T) {
 }
 
 func TestOnceATokenIsSetLoopbackNeedsOne(t *testing.T) {
-	s := start(t, Options{Listen: anyPort, Tokens: access.Tokens{Game: tokens.Game}})
+	s := start(t, Options{Listen: anyPort, Tokens: access.NewKeyring(access.Tokens{Game: tokens.Game})})
 	for name, option := range map[string]nats.Option{
 		"nothing":                nats.Name("anonymous"),
 		"a wrong token":          nats.Token("wrong"),
@@ -110,7 +110,7 @@ func TestOnceATokenIsSetLoopbackNeedsOne(t *testing.T) {
 }
 
 func TestARoleGetsRepliesUnderAnExtraInboxPrefix(t *testing.T) {
-	s := start(t, Options{Listen: anyPort, Namespace: "arena", Tokens: tokens, InboxPrefixes: []string{"replies.eu."}})
+	s := start(t, Options{Listen: anyPort, Namespace: "arena", Tokens: access.NewKeyring(tokens), InboxPrefixes: []string{"replies.eu."}})
 	responder := service(t, s)
 	must(responder.Subscribe("arena.cmd.*", func(m *nats.Msg) { _ = m.Respond(m.Data) }))(t)
 	check(t, responder.Flush())
@@ -123,7 +123,7 @@ func TestARoleGetsRepliesUnderAnExtraInboxPrefix(t *testing.T) {
 func TestNoSecretReachesTheLogOrTheDisk(t *testing.T) {
 	var logged bytes.Buffer
 	dir := t.TempDir()
-	s := start(t, Options{Dir: dir, Listen: anyPort, Tokens: tokens, Log: zerolog.New(zerolog.SyncWriter(&logged))})
+	s := start(t, Options{Dir: dir, Listen: anyPort, Tokens: access.NewKeyring(tokens), Log: zerolog.New(zerolog.SyncWriter(&logged))})
 	openLog(t, service(t, s))
 	mistakes := []string{
 		`CONNECT {"user":"s3cret-mistyped","pass":"game"}`,
@@ -156,7 +156,7 @@ func TestNoSecretReachesTheLogOrTheDisk(t *testing.T) {
 
 func TestAnOrdinaryRunLogsNothing(t *testing.T) {
 	var logged bytes.Buffer
-	s := start(t, Options{Listen: anyPort, Tokens: tokens, Log: zerolog.New(zerolog.SyncWriter(&logged))})
+	s := start(t, Options{Listen: anyPort, Tokens: access.NewKeyring(tokens), Log: zerolog.New(zerolog.SyncWriter(&logged))})
 	openLog(t, service(t, s))
 	s.Shutdown()
 	if logged.Len() > 0 {

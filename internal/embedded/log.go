@@ -3,7 +3,6 @@ package embedded
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -29,32 +28,23 @@ type engineLog struct {
 	// clients is rationed, so that a noisy client can neither fill the log nor
 	// crowd out an error of the store.
 	clients zerolog.Logger
-	secrets *strings.Replacer
+	secret  string
+	tokens  *access.Keyring
 	fatal   atomic.Pointer[string] // the first fatal error
 }
 
-func newEngineLog(log zerolog.Logger, secret string, tokens access.Tokens) *engineLog {
-	secrets := []string{secret}
-	for _, role := range access.Roles() {
-		if token := tokens.Of(role); token != "" {
-			secrets = append(secrets, token)
-		}
-	}
-	// One token may begin with another, so the longest goes first.
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, s := range secrets {
-		pairs = append(pairs, s, redacted)
-	}
+func newEngineLog(log zerolog.Logger, secret string, tokens *access.Keyring) *engineLog {
 	return &engineLog{
 		log:     log,
 		clients: log.Sample(&zerolog.BurstSampler{Burst: 20, Period: time.Second}),
-		secrets: strings.NewReplacer(pairs...),
+		secret:  secret,
+		tokens:  tokens,
 	}
 }
 
 func (l *engineLog) clean(line string) string {
-	return l.secrets.Replace(echoed.ReplaceAllString(line, "$1"))
+	line = strings.ReplaceAll(echoed.ReplaceAllString(line, "$1"), l.secret, redacted)
+	return l.tokens.Redact(line, redacted)
 }
 
 // write keeps the engine's words in a field, where a terminal log quotes them:

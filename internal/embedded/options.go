@@ -36,9 +36,9 @@ type Options struct {
 	Sync time.Duration
 	// Tokens, once any is set, are needed by every client of the listener. With
 	// none, every client has full rights.
-	Tokens access.Tokens
-	// TLSCert and TLSKey are PEM files. With them the listener requires TLS.
-	TLSCert, TLSKey string
+	Tokens *access.Keyring
+	// TLS, if it is set, is required by the listener.
+	TLS *tls.Config
 	// InboxPrefixes are where clients may take replies, besides _INBOX.
 	InboxPrefixes []string
 	// Log gets the engine's warnings and errors. The zero value discards them.
@@ -52,10 +52,7 @@ func (o Options) check() error {
 	case o.Sync < 0:
 		return fmt.Errorf("the sync interval %s is negative", o.Sync)
 	}
-	if err := access.CheckNames(o.Namespace, o.InboxPrefixes...); err != nil {
-		return err
-	}
-	return o.Tokens.Check()
+	return access.CheckNames(o.Namespace, o.InboxPrefixes...)
 }
 
 // engineOptions opens no WebSocket, monitoring, cluster or leaf node port.
@@ -85,6 +82,7 @@ func (o Options) engineOptions() (*server.Options, error) {
 		PingInterval:        20 * time.Second,
 		MaxPingsOut:         3,
 		AuthTimeout:         handshakeTimeout.Seconds(),
+		TLSConfig:           o.TLS,
 		TLSTimeout:          handshakeTimeout.Seconds(),
 	}
 	if o.Listen != "" {
@@ -92,13 +90,6 @@ func (o Options) engineOptions() (*server.Options, error) {
 		if config.Host, config.Port, err = resolveListen(o.Listen, o.Tokens.Any()); err != nil {
 			return nil, err
 		}
-	}
-	if o.TLSCert != "" || o.TLSKey != "" {
-		pair, err := access.LoadKeyPair(o.TLSCert, o.TLSKey)
-		if err != nil {
-			return nil, err
-		}
-		config.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	}
 	return config, nil
 }

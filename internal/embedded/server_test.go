@@ -13,9 +13,6 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/muster/muster/internal/access"
-	"github.com/muster/muster/internal/embedded/testcert"
 )
 
 const (
@@ -129,8 +126,6 @@ func TestABadSetUpIsRefusedInOneLine(t *testing.T) {
 	defer func() { _ = taken.Close() }()
 	file := filepath.Join(t.TempDir(), "file")
 	check(t, os.WriteFile(file, nil, 0o600))
-	cert, _ := testcert.New(t)
-	_, otherKey := testcert.New(t)
 
 	for _, c := range []struct {
 		opts Options
@@ -146,9 +141,6 @@ func TestABadSetUpIsRefusedInOneLine(t *testing.T) {
 		{Options{Sync: -time.Second}, "negative"},
 		{Options{Namespace: "a.b"}, "namespace"},
 		{Options{InboxPrefixes: []string{"_muster"}}, "overlaps"},
-		{Options{Tokens: access.Tokens{Game: "x", Admin: "x"}}, "same token"},
-		{Options{TLSCert: cert}, "give both files"},
-		{Options{TLSCert: cert, TLSKey: otherKey}, "does not match"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			if c.opts.Dir == "" {

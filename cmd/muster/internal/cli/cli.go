@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -20,8 +19,6 @@ import (
 	"github.com/muster/muster/cmd/muster/internal/cli/term"
 	"github.com/muster/muster/cmd/muster/internal/cli/version"
 	"github.com/muster/muster/internal/plaintext"
-	"github.com/muster/muster/internal/protocol"
-	"github.com/muster/muster/projections"
 )
 
 // commands holds every command. Each has a method Run, which may take a context.Context, a *term.Streams and a
@@ -71,7 +68,7 @@ func dispatch(ctx context.Context, args []string, std *term.Streams) error {
 		kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(std),
-		kong.Vars{"views": strings.Join(projections.Names(), ", "), "published": strings.Join(protocol.PublishedViews(), ",")},
+		helpVariables(),
 	)
 	if err != nil {
 		return fmt.Errorf("building the command line: %w", err)

@@ -3,11 +3,14 @@ package cli
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/muster/muster/cmd/muster/internal/cli/lobby"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/vocabulary"
+	"github.com/muster/muster/projections"
 )
 
 // expandShorthand rewrites "help COMMAND", "--version", and a request for help with a lobby's command that lacks
@@ -42,4 +45,9 @@ func printHelp(options kong.HelpOptions, line *kong.Context) error {
 		return kong.DefaultHelpPrinter(options, line)
 	}
 	return lobby.PrintCommandHelp(line.Stdout, words[len(words)-1])
+}
+
+// helpVariables are what the tags of flags and arguments refer to as ${name}.
+func helpVariables() kong.Vars {
+	return kong.Vars{"views": strings.Join(projections.Names(), ", "), "published": strings.Join(protocol.PublishedViews(), ",")}
 }

@@ -29,6 +29,7 @@ type Flags struct {
 	Server    string        `group:"Connection" placeholder:"URL" help:"The NATS server, as a URL or host:port; several with commas (default: nats://127.0.0.1:4222)."`
 	Namespace string        `group:"Connection" default:"muster" help:"The service's namespace."`
 	Token     string        `group:"Connection" help:"The token of a role."`
+	TokenFile string        `group:"Connection" placeholder:"FILE" help:"A file with that token on its first line."`
 	Creds     string        `group:"Connection" placeholder:"FILE" help:"A NATS creds file."`
 	CA        string        `group:"Connection" name:"ca" placeholder:"FILE" help:"PEM certificates to trust."`
 	Cert      string        `group:"Connection" placeholder:"FILE" help:"This client's PEM certificate."`
@@ -69,7 +70,7 @@ func (f *Flags) Dial(ctx context.Context, url string, extra ...nats.Option) (*na
 	// The default handler would print a forbidden subject or lost messages, which callers report or mend themselves.
 	quiet := nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})
 	return dial.Connect(ctx, dial.Options{
-		URL: url, Token: f.Token, Creds: f.Creds, CA: f.CA, Cert: f.Cert, Key: f.Key, Name: "muster command line",
+		URL: url, Token: f.Token, TokenFile: f.TokenFile, Creds: f.Creds, CA: f.CA, Cert: f.Cert, Key: f.Key, Name: "muster command line",
 	}, append([]nats.Option{quiet}, extra...)...)
 }
 

@@ -38,20 +38,17 @@ type Command struct {
 	Retention time.Duration `group:"Store" default:"336h" placeholder:"DURATION" help:"How long records are kept. A lobby lives for at most half of it (default: ${default})."`
 	MaxStore  byteSize      `group:"Store" placeholder:"SIZE" help:"The most that the records may take, such as 10GiB or 500MB (default: no limit)."`
 
-	GameToken     string   `group:"Access" placeholder:"TOKEN" help:"Lets game servers send commands and read. Once any token is set, every client needs one."`
-	ObserverToken string   `group:"Access" placeholder:"TOKEN" help:"Lets its holder read."`
-	AdminToken    string   `group:"Access" placeholder:"TOKEN" help:"Lets its holder do all that, load catalogs and make backups."`
-	TLSCert       string   `group:"Access" name:"tls-cert" placeholder:"FILE" help:"A PEM certificate. With it the NATS listener and HTTP both require TLS."`
-	TLSKey        string   `group:"Access" name:"tls-key" placeholder:"FILE" help:"The certificate's PEM key."`
-	InboxPrefix   []string `group:"Access" placeholder:"PREFIX" help:"A prefix of reply subjects to answer to, besides _INBOX. Repeatable."`
+	credentialFlags
+	InboxPrefix []string `group:"Access" placeholder:"PREFIX" help:"A prefix of reply subjects to answer to, besides _INBOX. Repeatable."`
 
-	NATS     string `group:"Worker" name:"nats" placeholder:"URL[,URL]" help:"Work on these NATS servers, and start none."`
-	Replicas int    `group:"Worker" placeholder:"N" help:"Copies of the store (default: 3 on a cluster, else 1)."`
-	Token    string `group:"Worker" placeholder:"TOKEN" help:"The token, or the password of the URL's user, for --nats."`
-	Creds    string `group:"Worker" placeholder:"FILE" help:"A NATS creds file, for --nats."`
-	CA       string `group:"Worker" name:"ca" placeholder:"FILE" help:"PEM certificates to trust, for --nats."`
-	Cert     string `group:"Worker" placeholder:"FILE" help:"A PEM client certificate, for --nats."`
-	Key      string `group:"Worker" placeholder:"FILE" help:"The client certificate's PEM key."`
+	NATS      string `group:"Worker" name:"nats" placeholder:"URL[,URL]" help:"Work on these NATS servers, and start none."`
+	Replicas  int    `group:"Worker" placeholder:"N" help:"Copies of the store (default: 3 on a cluster, else 1)."`
+	Token     string `group:"Worker" placeholder:"TOKEN" help:"The token, or the password of the URL's user, for --nats."`
+	TokenFile string `group:"Worker" placeholder:"FILE" help:"A file with that token on its first line, which is read at each reconnect."`
+	Creds     string `group:"Worker" placeholder:"FILE" help:"A NATS creds file, for --nats."`
+	CA        string `group:"Worker" name:"ca" placeholder:"FILE" help:"PEM certificates to trust, for --nats."`
+	Cert      string `group:"Worker" placeholder:"FILE" help:"A PEM client certificate, for --nats."`
+	Key       string `group:"Worker" placeholder:"FILE" help:"The client certificate's PEM key."`
 
 	Demo demoFlags `embed:""`
 }
@@ -66,10 +63,6 @@ type feature interface {
 }
 
 func (c *Command) features() []feature { return []feature{&c.Demo} }
-
-func (c *Command) tokens() access.Tokens {
-	return access.Tokens{Game: c.GameToken, Observer: c.ObserverToken, Admin: c.AdminToken}
-}
 
 // listenAddress returns "" for a listener that is turned off.
 func listenAddress(flag string) string {
@@ -95,13 +88,10 @@ func (c *Command) syncInterval() (time.Duration, error) {
 
 // check finds wrong usage, before anything is opened.
 func (c *Command) check(line *kong.Context) error {
-	switch {
-	case c.Retention <= 0:
+	if c.Retention <= 0 {
 		return fmt.Errorf("--retention must be above 0, not %s", c.Retention)
-	case (c.TLSCert == "") != (c.TLSKey == ""):
-		return errors.New("--tls-cert and --tls-key go together")
 	}
-	if err := cmp.Or(CheckReplicas(c.Replicas, c.NATS), access.CheckNames(c.Namespace, c.InboxPrefix...), c.tokens().Check()); err != nil {
+	if err := cmp.Or(CheckReplicas(c.Replicas, c.NATS), access.CheckNames(c.Namespace, c.InboxPrefix...), c.credentialFlags.check()); err != nil {
 		return err
 	}
 	for _, f := range c.features() {
@@ -130,7 +120,7 @@ func (c *Command) checkWorker(line *kong.Context) error {
 
 func (c *Command) checkEmbedded(line *kong.Context) error {
 	// The environment is not checked: MUSTER_TOKEN and the like may be set for the client commands of the same shell.
-	for _, flag := range []string{"token", "creds", "ca", "cert", "key"} {
+	for _, flag := range []string{"token", "token-file", "creds", "ca", "cert", "key"} {
 		if connect.Typed(line, flag) {
 			return fmt.Errorf("--%s is for connecting to --nats; to guard this service, "+
 				"use --game-token, --observer-token, --admin-token, --tls-cert and --tls-key", flag)

@@ -28,6 +28,9 @@ type node struct {
 	flags *Command
 	log   zerolog.Logger
 
+	keys        *access.Keyring
+	certificate *access.Certificate
+
 	web     *gateway.Server
 	server  *embedded.Server
 	conns   []*nats.Conn
@@ -35,6 +38,7 @@ type node struct {
 
 	backend      gateway.Backend // Features may add to it before the gateway opens.
 	announcement string          // Features add lines to it, which are printed after the addresses.
+	reloads      []func() error
 	stops        []func()
 }
 
@@ -62,7 +66,7 @@ func (n *node) start(ctx context.Context, catalogs []namedCatalog) error {
 	if flags.NATS == "" {
 		n.server, err = embedded.Start(embedded.Options{
 			Listen: flags.natsAddress(), Dir: cmp.Or(flags.Data, DefaultData), Namespace: flags.Namespace, Sync: interval,
-			Tokens: flags.tokens(), TLSCert: flags.TLSCert, TLSKey: flags.TLSKey, InboxPrefixes: flags.InboxPrefix, Log: n.log,
+			Tokens: n.keys, TLS: n.certificate.TLSConfig(), InboxPrefixes: flags.InboxPrefix, Log: n.log,
 		})
 		if err != nil {
 			return err
@@ -90,7 +94,7 @@ func (n *node) connect(ctx context.Context, name string, extra ...nats.Option) (
 	options := append(connectionLog(log), extra...)
 	if flags := n.flags; n.server == nil {
 		conn, err = dial.Connect(ctx, dial.Options{
-			URL: flags.NATS, Token: flags.Token, Creds: flags.Creds, CA: flags.CA, Cert: flags.Cert, Key: flags.Key,
+			URL: flags.NATS, Token: flags.Token, TokenFile: flags.TokenFile, Creds: flags.Creds, CA: flags.CA, Cert: flags.Cert, Key: flags.Key,
 			Name: name, Wait: true, OnWait: n.logWait,
 		}, options...)
 	} else {

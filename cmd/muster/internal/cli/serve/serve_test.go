@@ -206,6 +206,8 @@ func TestServeRefusesToStartWithOneClearLine(t *testing.T) {
 		{1, "index 0", []string{"--catalog", file}},
 		{1, "missing.yaml", []string{"--catalog", "missing.yaml"}},
 		{1, "missing.pem", []string{"--tls-cert", "missing.pem", "--tls-key", "missing.pem"}},
+		{1, "missing.txt", []string{"--admin-token-file", "missing.txt"}},
+		{1, "is empty", []string{"--game-token-file", os.DevNull}},
 		{2, "--sync cannot", []string{"--nats", taken, "--sync", "always"}},
 		{2, "--listen cannot", []string{"--nats", taken, "--listen", "127.0.0.1:0"}},
 		{2, "--data cannot", []string{"--nats", taken, "--data", held}},
