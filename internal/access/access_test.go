@@ -14,15 +14,6 @@ import (
 	"github.com/muster/muster/internal/embedded/testcert"
 )
 
-func TestATokenStandsForOneRole(t *testing.T) {
-	tokens := Tokens{Game: "g-token", Admin: "a-token"}
-	for token, want := range map[string]Role{"g-token": Game, "a-token": Admin, "": "", "g-toke": "", "G-TOKEN": ""} {
-		if got, ok := tokens.Role(token); got != want || ok != (want != "") {
-			t.Errorf("Role(%q) = %q, %t; want %q", token, got, ok, want)
-		}
-	}
-}
-
 func TestUnusableTokensAreRefusedWithoutBeingShown(t *testing.T) {
 	for want, tokens := range map[string]Tokens{
 		"observer and admin roles have the same token": {Observer: "s3cret", Admin: "s3cret"},

@@ -47,9 +47,6 @@ func (t Tokens) all(yield func(Role, string) bool) {
 	}
 }
 
-// Any reports whether a token is set, and so whether clients need one.
-func (t Tokens) Any() bool { return t != Tokens{} }
-
 // Check refuses a token that two roles share or that a client could not send.
 // The error never holds a token.
 func (t Tokens) Check() error {
@@ -66,18 +63,6 @@ func (t Tokens) Check() error {
 		owners[token] = role
 	}
 	return nil
-}
-
-// Role returns the role that token stands for. The time it takes does not
-// depend on how much of a token is right. The empty token has no role.
-func (t Tokens) Role(token string) (Role, bool) {
-	var found Role
-	for _, role := range Roles() {
-		if SameSecret(t.Of(role), token) {
-			found = role
-		}
-	}
-	return found, found != ""
 }
 
 // SameSecret reports, in constant time, whether given is the non-empty secret.

@@ -82,8 +82,8 @@ func TestSIGHUPRotatesATokenAndCutsOffOnlyTheHoldersOfTheOldOne(t *testing.T) {
 	writeFile(t, file, "new-secret")
 	hangUp(t, s, "reloaded the credentials")
 	s.Await(old.IsClosed)
-	if _, err := io.ReadAll(stream.Body); err != nil || strings.Contains(s.Log.String(), "stopping") {
-		t.Errorf("the old token's stream did not end by itself: %v", err)
+	if events, err := io.ReadAll(stream.Body); err != nil || !strings.Contains(string(events), "the token has been revoked") {
+		t.Errorf("the old token's stream ended with %v after %s", err, events)
 	}
 	s.Expect(401, "unauthorized", "/v1/api/info", "{}", "old-secret")
 	s.Ask("list --token old-secret").Prints(1)

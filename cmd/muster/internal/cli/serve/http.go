@@ -20,11 +20,16 @@ func (n *node) listenHTTP() (err error) {
 	if listenAddress(flags.HTTP) == "" {
 		return nil
 	}
-	n.web, err = gateway.Listen(flags.HTTP, n.certificate.TLSConfig(), gateway.Config{
-		Namespace: wire.Namespace(flags.Namespace), Version: version.String(), Tokens: n.keys,
+	n.web, err = n.listen(flags.HTTP, gateway.Config{
+		Namespace: wire.Namespace(flags.Namespace), Version: version.String(), Keys: n.keys,
 		Pages: console.Pages(), Profiles: flags.Pprof, Log: n.log,
 	})
 	return err
+}
+
+// listen serves a gateway on an address, with the process's certificate if it has one.
+func (n *node) listen(address string, cfg gateway.Config) (*gateway.Server, error) {
+	return gateway.Start(address, n.certificate.TLSConfig(), cfg)
 }
 
 func (n *node) openGateway(ctx context.Context) error {
