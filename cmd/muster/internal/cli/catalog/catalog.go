@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/muster/muster/cmd/muster/internal/cli/connect"
 	"github.com/muster/muster/cmd/muster/internal/cli/term"
@@ -21,41 +19,6 @@ type Command struct {
 	Load    loadCommand    `cmd:"" help:"Store a catalog file in the service, for new lobbies to use."`
 	List    listCommand    `cmd:"" help:"List the loaded catalogs, or the characters and items of one."`
 	Resolve resolveCommand `cmd:"" help:"Look up a character, its items and its assets."`
-}
-
-// File is a catalog as it was read, and what was ignored in it.
-type File struct {
-	*catalog.Catalog
-	Warnings []string
-}
-
-// Open reads a file, or standard input for "-". It prints warnings and faults, the faults as JSON if asked.
-func Open(std *term.Streams, path string, asJSON bool) (File, error) {
-	file, in := File{}, std.In
-	if path != "-" {
-		opened, err := os.Open(path)
-		if err != nil {
-			return file, err
-		}
-		defer func() { _ = opened.Close() }() // It was only read.
-		in = opened
-	}
-	data, err := io.ReadAll(io.LimitReader(in, catalog.MaxBytes+1))
-	if err != nil {
-		return file, err
-	}
-	file.Catalog, file.Warnings, err = catalog.ParseFile(path, data)
-	for _, warning := range file.Warnings {
-		fmt.Fprintln(std.Err, plaintext.Line(fmt.Sprintf("muster: %s: warning: %s", path, warning)))
-	}
-	refusal, refused := errors.AsType[*domain.Refusal](asRefusal(err))
-	switch {
-	case err == nil:
-		return file, nil
-	case refused && asJSON:
-		return file, errors.Join(term.PrintValue(std.Out, term.RefusalReply{Error: refusal, Warnings: file.Warnings}), term.ErrReported)
-	}
-	return file, fmt.Errorf("%s: %w", path, asRefusal(err))
 }
 
 // asRefusal turns an error of package catalog into the refusal that the service makes of it.
@@ -91,11 +54,12 @@ func (f File) report(std *term.Streams, name string, asJSON bool) error {
 
 type checkCommand struct {
 	File string `arg:"" help:"A YAML, JSON or CSV file; - for standard input."`
-	JSON bool   `name:"json" help:"Print JSON."`
+	FileFlags
+	JSON bool `name:"json" help:"Print JSON."`
 }
 
 func (c *checkCommand) Run(std *term.Streams) error {
-	file, err := Open(std, c.File, c.JSON)
+	file, err := c.Open(std, c.File, c.JSON)
 	if err != nil {
 		return err
 	}
@@ -104,12 +68,13 @@ func (c *checkCommand) Run(std *term.Streams) error {
 
 type loadCommand struct {
 	connect.Flags
+	FileFlags
 	File string `arg:"" help:"A YAML, JSON or CSV file; - for standard input."`
 	Name string `default:"default" help:"The name that a create gives to use it."`
 }
 
 func (c *loadCommand) Run(ctx context.Context, std *term.Streams) error {
-	file, err := Open(std, c.File, c.JSON)
+	file, err := c.Open(std, c.File, c.JSON)
 	if err != nil {
 		return err
 	}
@@ -118,8 +83,11 @@ func (c *loadCommand) Run(ctx context.Context, std *term.Streams) error {
 		return err
 	}
 	defer lobbies.Conn().Close()
-	if err := lobbies.LoadCatalog(ctx, c.Name, file.Catalog); err != nil {
+	changes, err := lobbies.LoadCatalogWithWarnings(ctx, c.Name, file.Catalog)
+	if err != nil {
 		return std.ReportRefusal(c.JSON, err)
 	}
+	printWarnings(std, "", changes)
+	file.Warnings = append(file.Warnings, changes...)
 	return file.report(std, c.Name, c.JSON)
 }

@@ -1,8 +1,12 @@
 package catalog_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/muster/muster/cmd/muster/internal/cli/clitest"
 )
@@ -71,4 +75,41 @@ func TestCatalogListShowsWhatIsLoadedAndTheEntriesOfOne(t *testing.T) {
 	s.Ask("catalog list é.2").Prints(0, "knight")
 	_, entries, _ := strings.Cut(s.Ask("catalog list --name arena --json").Succeeds(), `"version"`)
 	clitest.Run(t, "", "catalog", "list", sampleCatalog, "--json").Prints(0, `"bundles":{`, entries)
+}
+
+func TestEachTableGivesItsCharactersAndItems(t *testing.T) {
+	t.Chdir(clitest.Root + "fixtures/catalogs/tables")
+	for line, want := range map[string]string{
+		"unreal-heroes.csv": "Hero_Heron Hero_Otter", "unreal-heroes.json": "Hero_Heron Hero_Otter", "keyed.yaml": "heron otter",
+		"sheet.csv --column id=HeroKey --column tags=Role":                             "heron newt otter",
+		"keyed.yaml --items unreal-hats.csv --slot hat":                                "hat_reed:hat hat_straw:hat heron otter",
+		"keyed.yaml --items unreal-hats.csv --slot hat --items skins.json --slot skin": "hat_reed:hat hat_straw:hat heron moss:skin otter plain:skin",
+	} {
+		var listed struct{ Characters, Items []struct{ ID, Slot string } }
+		out := clitest.Run(t, "", strings.Fields("catalog list --json "+line)...).Prints(0).Out
+		if err := json.Unmarshal([]byte(out), &listed, json.MatchCaseInsensitiveNames(true)); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, entry := range append(listed.Characters, listed.Items...) {
+			got = append(got, strings.TrimSuffix(entry.ID+":"+entry.Slot, ":"))
+		}
+		slices.Sort(got)
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s has %v, want %s", line, got, want)
+		}
+		clitest.Run(t, "", strings.Fields("catalog check --json "+line)...).Prints(0, fmt.Sprintf(`"characters":%d,"items":%d`, len(listed.Characters), len(listed.Items)))
+	}
+	clitest.Run(t, "", "catalog", "check", "sheet.csv").Mentions(1, "HeroKey", "--column id=")
+	clitest.Run(t, "", "catalog", "check", "keyed.yaml", "--items", "skins.json", "--slot", "a", "--slot", "b").Complains(2, "once for each")
+	clitest.Run(t, "", "catalog", "check", "keyed.yaml", "--items", "absent.csv").Complains(1, "absent.csv")
+}
+
+func TestCatalogLoadWarnsOfWhatChangedSinceTheLastVersion(t *testing.T) {
+	s := clitest.Serve(t)
+	clitest.Run(t, "id,index\notter,0\nheron,1\n", "catalog", "load", "-", "--server", s.NATS).Succeeds()
+	loaded := clitest.Run(t, "Key,index\nheron,0\n", "catalog", "load", "-", "--column", "id=Key", "--json", "--server", s.NATS).Prints(0, "otter")
+	if !strings.Contains(loaded.Err, "warning: ") || !strings.Contains(loaded.Err, "otter") {
+		t.Errorf("the warnings are %q", loaded.Err)
+	}
 }

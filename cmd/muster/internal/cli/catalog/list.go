@@ -20,6 +20,7 @@ import (
 
 type listCommand struct {
 	connect.Flags
+	FileFlags
 	Catalog string `arg:"" optional:"" name:"name|file" help:"A catalog of the service, or a catalog file."`
 	Name    string `help:"The service's catalog, even if a file has that name."`
 	Version string `help:"Its version (default: the newest)."`
@@ -45,7 +46,7 @@ func (c *listCommand) Run(ctx context.Context, std *term.Streams) error {
 	case c.Catalog != "" && c.Name != "":
 		return term.Usagef("name one catalog, as the argument or with --name")
 	case namesCatalogFile(c.Catalog):
-		file, err := Open(std, c.Catalog, c.JSON)
+		file, err := c.Open(std, c.Catalog, c.JSON)
 		if err != nil {
 			return err
 		}

@@ -21,6 +21,7 @@ import (
 
 type resolveCommand struct {
 	connect.Flags
+	FileFlags
 	Args         fields.Args `arg:"" optional:"" name:"query ..." help:"A catalog file, a character's id, and key=value forms of the flags; each is optional."`
 	File         string      `placeholder:"FILE" help:"Look in this catalog file, without a service."`
 	Name         string      `help:"The service's catalog (default: default)."`
@@ -48,7 +49,7 @@ func (c *resolveCommand) Run(ctx context.Context, std *term.Streams) error {
 	var resolution client.Resolution
 	if c.File != "" {
 		var file File
-		if file, err = Open(std, c.File, c.JSON); err != nil {
+		if file, err = c.Open(std, c.File, c.JSON); err != nil {
 			return err
 		}
 		resolution, err = resolveIn(file.Catalog, query)
