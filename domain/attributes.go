@@ -25,13 +25,23 @@ func (c SetAttributes) right() right {
 
 func (c SetAttributes) decide(d *decision) error {
 	if c.Player == "" {
-		return d.mergeAttributes(nil, c.Attributes)
+		return c.decideForLobby(d)
 	}
 	m, err := d.member(c.Player)
 	if err != nil {
 		return err
 	}
 	return d.mergeAttributes(m, c.Attributes)
+}
+
+func (c SetAttributes) decideForLobby(d *decision) error {
+	old := d.attributes
+	if err := d.needHostMayChangeTerms(); err != nil {
+		return err
+	}
+	err := d.mergeAttributes(nil, c.Attributes)
+	d.noteHostChangedTerms(!maps.Equal(old, d.attributes))
+	return err
 }
 
 // mergeAttributes changes the attributes of owner, or of the lobby if owner is nil.
@@ -88,9 +98,9 @@ func checkMap(path string, values map[string]string) error {
 	}
 	switch {
 	case len(values) > maxMapValues:
-		return refuse(CodeTooLarge, "%s would have %d values, and the limit is %d", path, len(values), maxMapValues)
+		return tooLarge("attribute_values", "%s would have %d values, and the limit is %d", path, len(values), maxMapValues)
 	case size > maxMapBytes:
-		return refuse(CodeTooLarge, "%s would have %d bytes, and the limit is 8 KiB", path, size)
+		return tooLarge("attribute_bytes", "%s would have %d bytes, and the limit is 8 KiB", path, size)
 	}
 	return nil
 }

@@ -13,18 +13,6 @@ type Command interface {
 // checker is a command with more to its shape than its fields' types.
 type checker interface{ check() error }
 
-// right says who a command's by must be.
-type right int
-
-const (
-	byServer right = iota
-	bySelf
-	byHost
-)
-
-// guarded is a command whose right depends on its fields.
-type guarded interface{ right() right }
-
 // growth marks the commands that can make a view larger, and so may have to be undone.
 type growth bool
 
@@ -45,17 +33,25 @@ var commandKinds = []commandKind{
 	command[Disconnect]("disconnect", byServer, steady),
 	command[DisconnectAll]("disconnect_all", byServer, steady),
 	command[SetRole]("set_role", bySelf, grows),
+	command[WaitForSeat]("wait_for_seat", bySelf, grows),
+	command[Rename]("rename", bySelf, grows),
 	command[Kick]("kick", byHost, grows),
+	command[Ban]("ban", byHost, grows),
 	command[Unban]("unban", byHost, steady),
 	command[TransferHost]("transfer_host", byHost, steady),
 	command[SetPassword]("set_password", byHost, steady),
+	command[NewCode]("new_code", byHost, steady),
 	command[SetAttributes]("set_attributes", bySelf, grows),
 	command[Ready]("ready", bySelf, steady),
 	command[ToggleReady]("toggle_ready", bySelf, steady),
 	command[Start]("start", byHost, steady),
 	command[CancelCountdown]("cancel_countdown", byHost, steady),
+	command[Choose]("choose", bySelf, grows),
+	command[AssignServer]("assign_server", byServer, steady),
+	command[ReleaseServer]("release_server", byServer, steady),
+	command[Loaded]("loaded", bySelf, steady),
 	command[Spawn]("spawn", bySelf, steady),
-	command[EndMatch]("end_match", byServer, steady),
+	command[EndMatch]("end_match", byListedHost, steady),
 	command[Travel]("travel", byHost, grows),
 	command[SwitchTeam]("switch_team", bySelf, steady),
 	command[AssignTeam]("assign_team", byHost, steady),

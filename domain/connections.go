@@ -1,8 +1,11 @@
 package domain
 
 import (
+	"cmp"
 	"slices"
 	"time"
+
+	"github.com/muster/muster/internal/names"
 )
 
 // Disconnect holds a member's seat for the reconnect grace. With a Connection other than the member's it does nothing.
@@ -35,7 +38,11 @@ func (d *decision) disconnect(m *member) {
 	case d.settings.ReconnectGrace == 0:
 		d.remove(m, leftByCommand)
 	default:
+		wasReady := m.ready
 		d.emit(PlayerDisconnected{Player: m.id, HeldUntil: d.settings.ReconnectGrace.after(d.at)})
+		if wasReady {
+			d.emit(ReadyChanged{Player: m.id})
+		}
 		d.noteMembership(m)
 		if m.role == RolePlayer {
 			d.cancelForLoss("player_disconnected")
@@ -43,7 +50,8 @@ func (d *decision) disconnect(m *member) {
 	}
 }
 
-// PlayerDisconnected says that a member has dropped, and is therefore not ready. Their seat is held until
+// PlayerDisconnected says that a member has dropped, and is therefore neither ready nor loaded.
+// Their seat is held until
 // HeldUntil, or through a match that takes no new players.
 type PlayerDisconnected struct {
 	Player    PlayerID  `json:"player"`
@@ -52,7 +60,7 @@ type PlayerDisconnected struct {
 
 func (e PlayerDisconnected) apply(l *Lobby) {
 	l.update(e.Player, func(m *member) {
-		m.connected, m.ready = false, false
+		m.connected, m.ready, m.loaded = false, false, false
 		m.hold(l.at, e.HeldUntil)
 	})
 }
@@ -63,24 +71,26 @@ func (m *member) hold(now, until time.Time) { m.heldUntil, m.grace = until, Dura
 func (d *decision) rejoin(m *member, c Join) error {
 	switch {
 	case m.bot:
-		return refuse(CodePlayerExists, "%s is the id of a bot", m.id)
+		return details{"player": m.id}.refuse(CodePlayerExists, "%s is the id of a bot", m.id)
 	case c.Reserve != nil, m.connected && !m.isStale(c.Connection):
 		return nil
 	}
-	arriving := m.reserved
+	arriving, neverDropped := m.reserved, m.connected && c.Returning
 	back := PlayerReconnected{Player: m.id, Name: m.name, Connection: m.connection, Headless: m.headless}
 	if c.Connection != "" {
 		back.Connection = c.Connection
 	}
 	if arriving {
-		back.Name, back.Headless = cleanName(c.Name, m.name), m.headless || c.Headless
+		back.Name, back.Headless, back.Rating = names.Clean(c.Name, m.name), m.headless || c.Headless, c.Rating
 	}
 	d.emit(back)
-	d.noteMembership(m)
+	if !neverDropped {
+		d.noteMembership(m)
+	}
 	if !arriving {
 		return nil
 	}
-	if m.role == RolePlayer {
+	if m.role == RolePlayer && !d.draftsCharactersNow() && !m.draftedPick {
 		d.bootstrap(m, c.EquippedJSON)
 	}
 	return d.mergeAttributes(m, asChanges(c.Attributes))
@@ -92,12 +102,15 @@ type PlayerReconnected struct {
 	Name       string       `json:"name"`
 	Connection ConnectionID `json:"connection,omitzero"`
 	Headless   bool         `json:"headless,omitzero"`
+	// Rating is set if the player arrived with one.
+	Rating *float64 `json:"rating,omitzero"`
 }
 
 func (e PlayerReconnected) apply(l *Lobby) {
 	l.update(e.Player, func(m *member) {
 		m.name, m.connection, m.headless = e.Name, e.Connection, e.Headless
 		m.connected, m.reserved, m.heldUntil = true, false, time.Time{}
+		m.rating = cmp.Or(e.Rating, m.rating)
 		m.measure()
 	})
 }

@@ -14,14 +14,18 @@ type decision struct {
 	unready   string // why everyone is to be un-readied
 	closing   string // why the lobby is to close
 	restarted bool   // whether the start timer is to run afresh
+	reopened  bool   // whether a start or a match has ended
+	vacancies []int  // the team of each leaver whose seat a bot may take
+	leaves    leaves
+
+	waitOver   bool   // whether the time of the draft's wait step has passed
+	serverLost string // why the server is released, if its loss fails the start
 }
 
 func (l *Lobby) newDecision(at time.Time, env Env) *decision {
 	record := &Record{
-		V: FormatVersion, Rules: RulesVersion, Lobby: l.id, Revision: l.revision + 1, At: latest(at, l.at), Events: Events{},
-	}
-	if l.phase != "" && env.Resumed.After(l.idleSince) {
-		record.Inputs.ResumedAt = env.Resumed
+		V: FormatVersion, Rules: RulesVersion, Lobby: l.id, Revision: l.revision + 1, At: latest(at, l.at),
+		Inputs: l.newInputs(env), Events: Events{},
 	}
 	return &decision{Lobby: l, env: env, record: record}
 }
@@ -38,8 +42,17 @@ func (d *decision) run(req Request, kind *commandKind) error {
 	if err := d.checkRight(req, kind); err != nil {
 		return err
 	}
+	if req.Server != "" {
+		if err := d.CheckServer(req.Server); err != nil {
+			return err
+		}
+	}
+	wasBlocked := d.blocked
 	if err := req.Command.decide(d); err != nil {
 		return err
+	}
+	if wasBlocked && d.blocked {
+		d.emit(StartUnblocked{})
 	}
 	d.reconcile()
 	return nil
@@ -49,28 +62,11 @@ func (d *decision) checkRevision(expected *Revision) error {
 	switch reached := d.revision - 1; {
 	case expected == nil:
 	case *expected > reached:
-		return refuse(CodeRevisionConflict, "the lobby is at revision %d and has not reached %d", reached, *expected)
+		return details{"revision": reached, "expected": *expected}.refuse(
+			CodeRevisionConflict, "the lobby is at revision %d and has not reached %d", reached, *expected)
 	case *expected < d.changed:
-		return refuse(CodeRevisionConflict, "the lobby changed at revision %d, after the expected %d", d.changed, *expected)
-	}
-	return nil
-}
-
-func (d *decision) checkRight(req Request, kind *commandKind) error {
-	if req.By == "" {
-		return nil
-	}
-	needed := kind.right
-	if c, ok := req.Command.(guarded); ok {
-		needed = c.right()
-	}
-	switch {
-	case needed == byServer:
-		return refuse(CodeNotAllowed, "only the game server may send this %s", kind.name)
-	case needed == bySelf && req.By != d.record.Command.Player:
-		return refuse(CodeNotAllowed, "%s may not send %s for another player", req.By, kind.name)
-	case needed == byHost && req.By != d.host:
-		return refuse(CodeNotAllowed, "only the host may send this %s", kind.name)
+		return details{"revision": d.changed, "expected": *expected}.refuse(
+			CodeRevisionConflict, "the lobby changed at revision %d, after the expected %d", d.changed, *expected)
 	}
 	return nil
 }
@@ -79,7 +75,7 @@ func (d *decision) checkRight(req Request, kind *commandKind) error {
 func (d *decision) member(id PlayerID) (*member, error) {
 	m := d.find(id)
 	if m == nil {
-		return nil, refuse(CodeNotAMember, "%s is not in this lobby", id)
+		return nil, details{"player": id}.refuse(CodeNotAMember, "%s is not in this lobby", id)
 	}
 	return m, nil
 }
@@ -88,29 +84,7 @@ func (d *decision) member(id PlayerID) (*member, error) {
 func (d *decision) player(id PlayerID) (*member, error) {
 	m, err := d.member(id)
 	if err == nil && m.role == RoleSpectator {
-		return nil, refuse(CodeNotAPlayer, "%s is a spectator", m.name)
+		return nil, m.refuse(CodeNotAPlayer, "%s is a spectator")
 	}
 	return m, err
-}
-
-// reconcile does what follows from a record's events, whichever command or timer caused them: it places players, chooses
-// a host, starts the lobby, and so on. A record without events needs none of that.
-func (d *decision) reconcile() {
-	if len(d.record.Events) == 0 || d.phase == PhaseClosed {
-		return
-	}
-	if d.closing != "" {
-		d.emit(LobbyClosed{Reason: d.closing})
-		return
-	}
-	d.placeTeamless()
-	d.dropDuplicatePicks()
-	if d.unready != "" {
-		d.clearReady(d.unready)
-	}
-	d.chooseHost()
-	if d.phase == PhaseOpen && !d.standing().IsWaiting() {
-		d.startCountdown()
-	}
-	d.setStartTimer()
 }

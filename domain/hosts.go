@@ -1,6 +1,9 @@
 package domain
 
-import "slices"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // TransferHost makes a connected human player the host.
 type TransferHost struct {
@@ -15,7 +18,7 @@ func (c TransferHost) decide(d *decision) error {
 	case d.settings.Host == "none":
 		return refuse(CodeNotEligible, "this lobby has no host")
 	case !m.isConnectedHuman():
-		return refuse(CodeNotEligible, "%s is not a connected human player", m.name)
+		return m.refuse(CodeNotEligible, "%s is not a connected human player")
 	case d.host != m.id:
 		d.emit(HostChanged{Player: m.id})
 	}
@@ -26,7 +29,7 @@ func (d *decision) chooseHost() {
 	if d.settings.Host == "none" {
 		return
 	}
-	if host := d.find(d.host); host != nil && (host.connected || d.settings.Host == "fixed") {
+	if host := d.find(d.host); host != nil && (host.connected || d.settings.Host != "migrate") {
 		return
 	}
 	if i := slices.IndexFunc(d.players, (*member).isConnectedHuman); i >= 0 {
@@ -45,6 +48,17 @@ func (e HostChanged) apply(l *Lobby) { l.host = e.Player }
 type Kick struct {
 	Player PlayerID `json:"player"`
 	Ban    bool     `json:"ban,omitzero"`
+	// Note tells the players why.
+	Note string `json:"note,omitzero"`
+}
+
+func (c Kick) check() error { return checkNote(c.Note) }
+
+func checkNote(note string) error {
+	if length := utf8.RuneCountInString(note); length > maxNoteRunes {
+		return tooLarge("note_characters", "note has %d characters, and the limit is %d", length, maxNoteRunes)
+	}
+	return nil
 }
 
 func (c Kick) decide(d *decision) error {
@@ -52,9 +66,28 @@ func (c Kick) decide(d *decision) error {
 	if err != nil {
 		return err
 	}
-	d.remove(m, leftKicked)
-	if c.Ban && !slices.Contains(d.banned, m.id) {
-		d.emit(PlayerBanned{Player: m.id})
+	if c.Ban {
+		return Ban{Player: c.Player, Note: c.Note}.decide(d)
+	}
+	d.removeWithNote(m, leftKicked, c.Note)
+	return nil
+}
+
+// Ban keeps any id out, and kicks them if they are a member.
+type Ban struct {
+	Player PlayerID `json:"player"`
+	// Note tells the players why.
+	Note string `json:"note,omitzero"`
+}
+
+func (c Ban) check() error { return checkNote(c.Note) }
+
+func (c Ban) decide(d *decision) error {
+	if m := d.find(c.Player); m != nil {
+		d.removeWithNote(m, leftKicked, c.Note)
+	}
+	if !slices.Contains(d.banned, c.Player) {
+		d.emit(PlayerBanned(c))
 	}
 	return nil
 }
@@ -62,6 +95,7 @@ func (c Kick) decide(d *decision) error {
 // PlayerBanned says that a player may not join.
 type PlayerBanned struct {
 	Player PlayerID `json:"player"`
+	Note   string   `json:"note,omitzero"`
 }
 
 func (e PlayerBanned) apply(l *Lobby) { l.banned = append(l.banned, e.Player) }
@@ -86,3 +120,18 @@ type PlayerUnbanned struct {
 func (e PlayerUnbanned) apply(l *Lobby) {
 	l.banned = slices.DeleteFunc(l.banned, func(id PlayerID) bool { return id == e.Player })
 }
+
+// NewCode gives the lobby a new join code, so that the old one stops working.
+type NewCode struct{}
+
+func (NewCode) decide(d *decision) error {
+	d.emit(JoinCodeChanged{Code: d.env.Code})
+	return nil
+}
+
+// JoinCodeChanged carries the lobby's new join code.
+type JoinCodeChanged struct {
+	Code string `json:"code"`
+}
+
+func (JoinCodeChanged) apply(*Lobby) {}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/muster/muster/internal/strictjson"
 )
@@ -21,7 +20,7 @@ func (id LobbyID) Check() error {
 		valid = c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_' || c == '-'
 	}
 	if !valid {
-		return refuse(CodeInvalidCommand, "the lobby id %s must be 1 to %d of A-Z a-z 0-9 _ -", strictjson.Quote(id), maxLobbyIDBytes)
+		return details{"field": "lobby"}.refuse(CodeInvalidCommand, "the lobby id %s must be 1 to %d of A-Z a-z 0-9 _ -", strictjson.Quote(id), maxLobbyIDBytes)
 	}
 	return nil
 }
@@ -67,31 +66,4 @@ func textOrDigits(data []byte) (string, error) {
 		return text, nil
 	}
 	return "", errors.New("must be a string or an integer")
-}
-
-// cleanName makes text fit for display, or returns fallback if nothing of it is left.
-func cleanName(text, fallback string) string {
-	text = strings.TrimSpace(strings.Map(func(r rune) rune {
-		if isHidden(r) {
-			return -1
-		}
-		return r
-	}, text))
-	if utf8.RuneCountInString(text) > maxNameRunes {
-		text = string([]rune(text)[:maxNameRunes])
-	}
-	if text == "" {
-		return fallback
-	}
-	return text
-}
-
-// isHidden reports whether a character is removed from names. The zero-width joiner and non-joiner stay, since emoji and
-// several scripts need them.
-func isHidden(r rune) bool {
-	switch r {
-	case '\u200b', '\u2060', '\ufeff', '\u180e', '\u2028', '\u2029':
-		return true
-	}
-	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 }

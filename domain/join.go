@@ -3,8 +3,11 @@ package domain
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"time"
+
+	"github.com/muster/muster/internal/names"
 )
 
 // Join seats a player or admits a spectator. For someone who is already a member it is a reconnect, or nothing.
@@ -22,11 +25,29 @@ type Join struct {
 	// EquippedJSON is a saved loadout: a JSON object, or a JSON string that holds one.
 	EquippedJSON json.RawMessage   `json:"equipped_json,omitzero"`
 	Attributes   map[string]string `json:"attributes,omitzero"`
+	// Rating is the player's skill, by which a rebalance can even the teams.
+	Rating *float64 `json:"rating,omitzero"`
+	// Party seats those of a [Create] who give the same one together. No other join may give it.
+	Party string `json:"party,omitzero"`
+	// Returning refuses the join unless the player is still a member. A member who returns before their drop was
+	// reported un-readies nobody.
+	Returning bool `json:"returning,omitzero"`
 }
 
-func (c Join) check() error { return c.checkAt("") }
+func (c Join) check() error {
+	if c.Party != "" {
+		return badField("party", "is only for the players of a create; use join_party")
+	}
+	return c.checkAt("")
+}
 
 func (c Join) checkAt(path string) error {
+	switch {
+	case c.Rating != nil && !(math.Abs(*c.Rating) <= maxRating):
+		return badField(path+"rating", "must be between %g and %g", -maxRating, maxRating)
+	case c.Party != "" && c.Role == RoleSpectator:
+		return badField(path+"party", "cannot be given for a spectator: a party takes seats")
+	}
 	return firstError(
 		checkReserve(path+"reserve", c.Reserve),
 		checkLoadout(path+"equipped_json", c.EquippedJSON),
@@ -51,7 +72,7 @@ func checkReserve(path string, reserve *Duration) error {
 }
 
 func (c Join) right() right {
-	if !c.Team.IsZero() || c.Reserve != nil || hasServerKey(c.Attributes) {
+	if !c.Team.IsZero() || c.Reserve != nil || c.Rating != nil || hasServerKey(c.Attributes) {
 		return byServer
 	}
 	return bySelf
@@ -65,11 +86,16 @@ func (c Join) withoutDefaults() Command {
 }
 
 func (c Join) decide(d *decision) error {
-	if c.Role == RoleSpectator {
-		c.Reserve = nil
-	}
+	return c.decideWith(d, func() (placement, error) { return d.placeOn(c.Team, c.Player) })
+}
+
+// decideWith asks findTeam where a new player goes, once the lobby has admitted them.
+func (c Join) decideWith(d *decision, findTeam func() (placement, error)) error {
 	if m := d.find(c.Player); m != nil {
 		return d.rejoin(m, c)
+	}
+	if c.Role == RoleSpectator {
+		c.Reserve = nil
 	}
 	if err := d.admit(c); err != nil {
 		return err
@@ -84,7 +110,7 @@ func (c Join) decide(d *decision) error {
 	if err := d.needSeats(1, c.Reserve != nil); err != nil {
 		return err
 	}
-	target, err := d.placeOn(c.Team, c.Player)
+	target, err := findTeam()
 	if err != nil {
 		return err
 	}
@@ -94,8 +120,8 @@ func (c Join) decide(d *decision) error {
 
 func (c Join) event(now time.Time, role Role) PlayerJoined {
 	joined := PlayerJoined{
-		Player: c.Player, Name: cleanName(c.Name, string(c.Player)), Role: role, Connected: c.Reserve == nil,
-		Connection: c.Connection, Headless: c.Headless, Attributes: c.Attributes,
+		Player: c.Player, Name: names.Clean(c.Name, string(c.Player)), Role: role, Connected: c.Reserve == nil,
+		Connection: c.Connection, Headless: c.Headless, Attributes: c.Attributes, Rating: c.Rating, Party: c.Party,
 	}
 	if c.Reserve != nil {
 		joined.Reserved, joined.HeldUntil = true, c.Reserve.after(now)
@@ -106,8 +132,11 @@ func (c Join) event(now time.Time, role Role) PlayerJoined {
 // admit makes the checks that every newcomer faces.
 func (d *decision) admit(c Join) error {
 	switch {
+	case c.Returning:
+		_, err := d.member(c.Player)
+		return err
 	case slices.Contains(d.banned, c.Player):
-		return refuse(CodeBanned, "%s is banned from this lobby", c.Player)
+		return details{"player": c.Player}.refuse(CodeBanned, "%s is banned from this lobby", c.Player)
 	case d.password != nil && c.Reserve == nil && !slices.Contains(d.record.Inputs.PasswordRight, c.Player):
 		return refuse(CodeWrongPassword, "the password is wrong")
 	case d.locked:
@@ -117,8 +146,8 @@ func (d *decision) admit(c Join) error {
 }
 
 func (d *decision) needSpectatorRoom() error {
-	if len(d.spectators) >= d.settings.MaxSpectators {
-		return refuse(CodeLobbyFull, "the lobby has all of its %d spectators", d.settings.MaxSpectators)
+	if most := d.settings.MaxSpectators; len(d.spectators) >= most {
+		return details{"max_spectators": most}.refuse(CodeLobbyFull, "the lobby has all of its %d spectators", most)
 	}
 	return nil
 }
@@ -126,15 +155,16 @@ func (d *decision) needSpectatorRoom() error {
 // seat emits a player's join, with a team made and a bot sent away as the placement needs.
 func (d *decision) seat(joined PlayerJoined, target placement) *member {
 	t := d.teamOf(target)
-	if len(d.players) >= d.settings.MaxPlayers || t != nil && !d.hasRoom(t, 1) {
-		d.replaceBot(t)
-	}
+	d.makeWay(t, joined.Bot, true)
 	d.emit(joined)
 	m := d.players[len(d.players)-1]
 	d.noteMembership(m)
-	if t != nil {
-		d.move(m, t.index)
-	} else if d.settings.AutoAssign {
+	switch {
+	case target.remembered:
+		d.move(m, t.index, movedRemembered)
+	case t != nil:
+		d.move(m, t.index, movedJoined)
+	case d.settings.AutoAssign:
 		d.emit(TeamsFull{Player: m.id})
 	}
 	return m
@@ -154,6 +184,9 @@ type PlayerJoined struct {
 	HeldUntil  time.Time         `json:"held_until,omitzero"`
 	Party      string            `json:"party,omitzero"`
 	Attributes map[string]string `json:"attributes,omitzero"`
+	Rating     *float64          `json:"rating,omitzero"`
+	// Backfill marks a bot that stands in for a leaver, and gives way to the next human on its team.
+	Backfill bool `json:"backfill,omitzero"`
 }
 
 func (e PlayerJoined) apply(l *Lobby) {
@@ -164,6 +197,7 @@ func (e PlayerJoined) apply(l *Lobby) {
 	m := &member{
 		id: e.Player, name: e.Name, role: e.Role, bot: e.Bot, connected: e.Connected, connection: e.Connection,
 		headless: e.Headless, reserved: e.Reserved, party: e.Party, attributes: e.Attributes, joined: l.arrivals, team: NoTeam,
+		rating: e.Rating, backfill: e.Backfill && e.Bot,
 	}
 	if !e.HeldUntil.IsZero() {
 		m.hold(l.at, e.HeldUntil)

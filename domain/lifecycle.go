@@ -1,190 +1,42 @@
 package domain
 
-import (
-	"maps"
-	"slices"
-	"time"
-
-	"github.com/muster/muster/internal/settings"
-	"github.com/muster/muster/internal/strictjson"
-)
-
-// Create makes a lobby. Settings override the preset's.
-type Create struct {
-	Preset   string         `json:"preset,omitzero"`
-	Settings map[string]any `json:"settings,omitzero"`
-	// Teams names the first teams, and overrides their number.
-	Teams []CreateTeam `json:"teams,omitzero"`
-	// Assignments gives the team that each of these players goes to on joining.
-	Assignments map[PlayerID]TeamRef `json:"assignments,omitzero"`
-	// Players join in the same record. If one is refused, so is the lobby.
-	Players    []Join            `json:"players,omitzero"`
-	Catalog    string            `json:"catalog,omitzero"`
-	Password   string            `json:"password,omitzero"`
-	Attributes map[string]string `json:"attributes,omitzero"`
-}
-
-// CatalogName returns the name of the catalog that the lobby is to use.
-func (c Create) CatalogName() string {
-	if c.Catalog == "" {
-		return "default"
-	}
-	return c.Catalog
-}
-
-func (c Create) check() error {
-	for _, id := range slices.Sorted(maps.Keys(c.Assignments)) {
-		if err := id.check(); err != nil {
-			return badField("assignments", "has the key %s, which %v", strictjson.Quote(id), err)
-		}
-	}
-	return firstError(checkMap("attributes", c.Attributes), checkJoins(c.Players))
-}
-
-func (c Create) decide(d *decision) error {
-	if d.phase != "" {
-		return refuse(CodeLobbyExists, "lobby %s already exists", d.id)
-	}
-	created, err := c.event(d)
-	if err != nil {
-		return err
-	}
-	d.emit(created)
-	if err := c.createTeams(d); err != nil {
-		return err
-	}
-	if len(c.Assignments) > 0 {
-		// The teams must exist before they can be named, so the first event is completed afterwards.
-		created.Assignments, err = c.assignments(d)
-		if err != nil {
-			return err
-		}
-		d.record.Events[0] = created
-		d.assign(created.Assignments)
-	}
-	for _, join := range c.Players {
-		if err := join.decide(d); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c Create) event(d *decision) (LobbyCreated, error) {
-	s, err := c.settings()
-	if err != nil {
-		return LobbyCreated{}, err
-	}
-	created := LobbyCreated{
-		Settings: settings.Trimmed(s), Code: d.env.Code, ExpiresAt: toMillis(d.at.Add(d.env.Lifetime)),
-		HasPassword: c.Password != "", Attributes: c.Attributes,
-	}
-	if len(s.Playlist) > 0 {
-		created.Map = &s.Playlist[0]
-	}
-	if d.env.Catalog != nil {
-		created.Catalog = &CatalogRef{Name: c.CatalogName(), Version: d.env.Catalog.Version()}
-	} else if c.Catalog != "" {
-		return created, refuse(CodeCatalogUnavailable, "the catalog %s is not loaded", strictjson.Quote(c.Catalog))
-	}
-	return created, nil
-}
-
-func (c Create) settings() (Settings, error) {
-	s, err := presetSettings(c.Preset)
-	err = firstError(err, s.patch(c.Settings))
-	if err != nil {
-		return s, err
-	}
-	named := len(c.Teams)
-	if named > 0 && s.InitialTeams > 0 && s.InitialTeams <= maxTeams { // An initial_teams that is out of range is kept, to be refused.
-		s.InitialTeams = 0
-	}
-	if s.MaxTeams == 0 && c.Settings["max_teams"] == nil {
-		s.MaxTeams = min(max(s.InitialTeams, named, 2), maxTeams)
-	}
-	if err := s.complete(); err != nil {
-		return s, err
-	}
-	if named > s.MaxTeams {
-		return s, badSetting("max_teams", "is %d, below the %d in teams", s.MaxTeams, named)
-	}
-	s.InitialTeams = max(s.InitialTeams, named)
-	return s, nil
-}
-
-func (c Create) createTeams(d *decision) error {
-	for _, named := range c.Teams {
-		if taken := d.takenTeamName(named); taken != "" {
-			return badSetting("teams", "uses %s twice", strictjson.Quote(taken))
-		}
-		d.createTeam(named)
-	}
-	for len(d.teams) < d.settings.InitialTeams {
-		d.createTeam(CreateTeam{})
-	}
-	return nil
-}
-
-func (c Create) assignments(d *decision) (map[PlayerID]int, error) {
-	indexes := make(map[PlayerID]int, len(c.Assignments))
-	for _, id := range slices.Sorted(maps.Keys(c.Assignments)) {
-		t, err := d.team(c.Assignments[id])
-		if err != nil {
-			return nil, err
-		}
-		indexes[id] = t.index
-	}
-	return indexes, nil
-}
-
-// CatalogRef names one version of a catalog.
-type CatalogRef struct {
-	Name    string `json:"name"`
-	Version string `json:"version"`
-}
-
-// LobbyCreated is the first event of every lobby.
-type LobbyCreated struct {
-	Settings    Settings          `json:"settings"`
-	Code        string            `json:"code"`
-	ExpiresAt   time.Time         `json:"expires_at"`
-	HasPassword bool              `json:"has_password"`
-	Attributes  map[string]string `json:"attributes"`
-	Catalog     *CatalogRef       `json:"catalog"`
-	Map         *string           `json:"map"`
-	Assignments map[PlayerID]int  `json:"assignments,omitzero"`
-}
-
-func (e LobbyCreated) apply(l *Lobby) {
-	l.phase, l.round, l.mapName = PhaseOpen, 1, e.Map
-	l.settings, l.catalog, l.expiresAt, l.attributes = settings.Filled(e.Settings), e.Catalog, e.ExpiresAt, e.Attributes
-	PasswordChanged{HasPassword: e.HasPassword}.apply(l)
-	l.assign(e.Assignments)
-}
-
 // Close ends a lobby. Its views stay readable.
-type Close struct{}
+type Close struct {
+	// Note tells the players why.
+	Note string `json:"note,omitzero"`
+}
 
-func (Close) decide(d *decision) error {
-	d.emit(LobbyClosed{Reason: closedByCommand})
+func (c Close) check() error { return checkNote(c.Note) }
+
+func (c Close) decide(d *decision) error {
+	d.close(LobbyClosed{Reason: closedByCommand, Note: c.Note})
 	return nil
+}
+
+func (d *decision) close(closed LobbyClosed) {
+	d.releaseServer(releasedClosed)
+	d.emit(closed)
 }
 
 const (
-	closedByCommand = "closed"
-	closedEmpty     = "empty"
-	closedHostLeft  = "host_left"
-	closedIdle      = "idle"
-	closedExpired   = "expired"
+	closedByCommand   = "closed"
+	closedEmpty       = "empty"
+	closedHostLeft    = "host_left"
+	closedIdle        = "idle"
+	closedExpired     = "expired"
+	closedStartFailed = "start_failed"
+	closedServerLost  = "server_lost"
+	closedFinished    = "finished"
 )
 
-// LobbyClosed is the last event of every lobby. Reason is closed, empty, host_left, idle or expired.
+// LobbyClosed is the last event of every lobby. Reason is closed, empty, host_left, idle, expired, start_failed,
+// server_lost or finished.
 type LobbyClosed struct {
 	Reason string `json:"reason"`
+	Note   string `json:"note,omitzero"`
 }
 
-func (LobbyClosed) apply(l *Lobby) { l.phase = PhaseClosed }
+func (LobbyClosed) apply(l *Lobby) { l.enter(StageClosed) }
 
 // Keepalive starts the lobby's idle time again, and does nothing else.
 type Keepalive struct{}

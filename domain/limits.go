@@ -5,7 +5,6 @@ import "github.com/muster/muster/internal/settings"
 const (
 	maxLobbyIDBytes = 64
 	maxIDBytes      = 128
-	maxNameRunes    = 64
 	maxCommandBytes = 64 << 10
 	maxDepth        = 16
 	maxLoadoutBytes = 16 << 10
@@ -15,6 +14,10 @@ const (
 	maxSpectators   = settings.MaxSpectators
 	maxTeams        = settings.MaxTeams
 	maxMessageBytes = 768 << 10
+	maxNoteRunes    = 256
+	maxResultBytes  = 8 << 10
+	maxDraftBans    = 1024
+	maxRating       = 1e15
 	rememberedIDs   = 4096
 	rememberedTeams = 256
 )
@@ -31,6 +34,8 @@ func Limits() map[string]int {
 		"spectators":          maxSpectators,
 		"teams":               maxTeams,
 		"message_bytes":       maxMessageBytes,
+		"note_characters":     maxNoteRunes,
+		"result_bytes":        maxResultBytes,
 		"remembered_ids":      rememberedIDs,
 	}
 }

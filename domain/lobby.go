@@ -24,10 +24,12 @@ type Lobby struct {
 	changed   Revision  // the last record that expect_revision counts as a change
 	at        time.Time // of the last record
 	idleSince time.Time
-	secret    verifier // of the record being folded
+	resumed   time.Time // when the service last came back after an outage
+	secret    verifier  // of the record being folded
 	ids       []idHash
 
 	phase      Phase // empty until the lobby is created
+	stage      Stage
 	settings   Settings
 	catalog    *CatalogRef
 	expiresAt  time.Time
@@ -38,17 +40,28 @@ type Lobby struct {
 
 	players    []*member // in join order
 	spectators []*member
+	seatQueue  []PlayerID
 	host       PlayerID
 	teams      []*team // by index
 	arrivals   int     // counts moves onto a team
 	assigned   []memory
 	departed   []memory // oldest first
 
-	deadline time.Time
-	startsAt time.Time
-	round    int
-	mapName  *string
-	epoch    int
+	deadline         time.Time // of the present stage or turn
+	startsAt         time.Time
+	intermissionEnds time.Time
+	blocked          bool // whether a start has failed with nobody at fault, and no command has been accepted since
+	round            int
+	mapName          *string
+	maps             []string // planned by a draft, and still to be played
+	epoch            int
+
+	attempt      int
+	firstAttempt int // of the present start
+	turn         int
+	draft        draftState
+	server       *ServerAssigned
+	beatAt       time.Time
 }
 
 // NewLobby returns a lobby that has no records yet.
@@ -87,13 +100,21 @@ func (l *Lobby) Apply(r *Record) error {
 func (l *Lobby) begin(r *Record) {
 	l.revision, l.at, l.secret = r.Revision, r.At, verifier(r.Secret)
 	l.idleSince = latest(l.idleSince, r.Inputs.ResumedAt)
+	l.resumed, l.beatAt = latest(l.resumed, r.Inputs.ResumedAt), latest(l.beatAt, r.Inputs.BeatAt)
 }
 
 func (l *Lobby) finish(r *Record) {
 	l.remember(r.Command.ID)
-	if r.Error == nil && r.Command.Type != TickType {
+	if r.Error != nil {
+		return
+	}
+	if r.Command.Type != TickType {
 		l.idleSince = r.At
 	}
+	if r.Command.Server != "" {
+		l.beatAt = latest(l.beatAt, r.At)
+	}
+	l.trackAway(r)
 	if slices.ContainsFunc(r.Events, isChange) {
 		l.changed = r.Revision
 	}
@@ -119,6 +140,7 @@ func (l *Lobby) clone() Lobby {
 	c := *l
 	c.players, c.spectators, c.teams = cloneEach(l.players), cloneEach(l.spectators), cloneEach(l.teams)
 	c.banned, c.assigned, c.departed = slices.Clone(l.banned), slices.Clone(l.assigned), slices.Clone(l.departed)
+	c.seatQueue = slices.Clone(l.seatQueue)
 	return c
 }
 

@@ -1,16 +1,23 @@
 package domain
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 func (d *decision) startMatch() {
 	lineup := make([]MatchPlayer, len(d.players))
 	for i, m := range d.players {
-		lineup[i] = MatchPlayer{Player: m.id, Bot: m.bot, Team: m.team}
+		lineup[i] = MatchPlayer{Player: m.id, Bot: m.bot, Team: m.team, Connected: new(m.connected)}
 		if p := m.pick; p != nil {
 			lineup[i].Character, lineup[i].Items, lineup[i].Cosmetics = new(p.Character), p.Items, p.Cosmetics
 		}
 	}
+	d.changeStage(StagePlaying, 0)
 	d.emit(MatchStarted{Round: d.round, Map: d.mapName, Players: lineup})
+	if d.settings.Staged() {
+		d.placeTeamless() // The start has kept them waiting.
+	}
 }
 
 // MatchStarted carries the final teams and picks, in join order.
@@ -28,9 +35,11 @@ type MatchPlayer struct {
 	Character *string           `json:"character"`
 	Items     []string          `json:"items"`
 	Cosmetics map[string]string `json:"cosmetics"`
+	// Connected is false for a player who has dropped or never came. It is nil in records of rules 1.
+	Connected *bool `json:"connected,omitzero"`
 }
 
-func (MatchStarted) apply(l *Lobby) { l.phase, l.deadline = PhaseStarted, time.Time{} }
+func (MatchStarted) apply(l *Lobby) { l.enter(StagePlaying) }
 
 func (d *decision) needStarted() error {
 	if d.phase != PhaseStarted {
@@ -68,17 +77,39 @@ func (e PlayerSpawned) apply(l *Lobby) { l.update(e.Player, func(m *member) { m.
 // EndMatch opens the lobby again, for the next round and map or, with Abort, the same ones.
 type EndMatch struct {
 	Abort bool `json:"abort,omitzero"`
+	// Result is any JSON object, which [MatchEnded] carries.
+	Result RawJSON `json:"result,omitzero"`
+	// KeepServer keeps the game server for the next round.
+	KeepServer bool `json:"keep_server,omitzero"`
+	// ClearPicks clears every pick. Drafted picks are cleared in any case.
+	ClearPicks bool `json:"clear_picks,omitzero"`
+}
+
+func (c EndMatch) check() error {
+	switch {
+	case c.Result != "" && c.Result[0] != '{':
+		return badField("result", "must be an object")
+	case len(c.Result) > maxResultBytes:
+		return tooLarge("result_bytes", "result has %d bytes, and the limit is 8 KiB", len(c.Result))
+	}
+	return nil
 }
 
 func (c EndMatch) decide(d *decision) error {
 	if err := d.needStarted(); err != nil {
 		return err
 	}
-	ended := MatchEnded{Round: d.round, Map: d.mapName, Aborted: c.Abort, NextRound: d.round, NextMap: d.mapName}
+	d.endMatch(c, "")
+	return nil
+}
+
+func (d *decision) endMatch(c EndMatch, reason string) {
+	ended := MatchEnded{Round: d.round, Map: d.mapName, Aborted: c.Abort, NextRound: d.round, NextMap: d.mapName, Reason: reason, Result: c.Result}
 	if !c.Abort {
 		ended.NextRound++
-		if maps := d.settings.Playlist; len(maps) > 0 {
-			ended.NextMap = &maps[max(d.round, 0)%len(maps)]
+		ended.NextMap = cmp.Or(d.settings.mapOfRound(ended.NextRound), d.mapName)
+		if len(d.maps) > 1 {
+			ended.NextMap = &d.maps[1]
 		}
 	}
 	for _, m := range d.players {
@@ -87,7 +118,14 @@ func (c EndMatch) decide(d *decision) error {
 		}
 	}
 	d.emit(ended)
-	return nil
+	d.clearPicks("match_ended", func(m *member) bool { return c.ClearPicks || m.draftedPick })
+	if !c.KeepServer {
+		d.releaseServer(releasedMatchEnded)
+	}
+	d.reopened = true
+	if !c.Abort && d.settings.Rounds > 0 && ended.Round >= d.settings.Rounds {
+		d.closing = closedFinished
+	}
 }
 
 // MatchEnded gives the round and map that were played and those that come next. Held lists the dropped
@@ -99,6 +137,9 @@ type MatchEnded struct {
 	NextRound int     `json:"next_round"`
 	NextMap   *string `json:"next_map"`
 	Held      []Hold  `json:"held,omitzero"`
+	// Reason is server_lost if the lobby ended the match itself, and otherwise empty.
+	Reason string  `json:"reason,omitzero"`
+	Result RawJSON `json:"result,omitzero"`
 }
 
 // Hold says until when a dropped player's seat is kept.
@@ -108,7 +149,11 @@ type Hold struct {
 }
 
 func (e MatchEnded) apply(l *Lobby) {
-	l.phase, l.round, l.mapName = PhaseOpen, e.NextRound, e.NextMap
+	l.enter(StageGathering)
+	l.round, l.mapName = e.NextRound, e.NextMap
+	if !e.Aborted && len(l.maps) > 0 {
+		l.maps = l.maps[1:]
+	}
 	for _, m := range l.players {
 		m.spawned = false
 	}
@@ -116,25 +161,3 @@ func (e MatchEnded) apply(l *Lobby) {
 		l.update(held.Player, func(m *member) { m.hold(l.at, held.Until) })
 	}
 }
-
-// Travel moves the lobby to a new world, on Map or the present one. Teams and picks stay, and notifications do not.
-type Travel struct {
-	Map string `json:"map,omitzero"`
-}
-
-func (c Travel) decide(d *decision) error {
-	travelled := Travelled{Epoch: d.epoch + 1, Map: d.mapName}
-	if c.Map != "" {
-		travelled.Map = &c.Map
-	}
-	d.emit(travelled)
-	return nil
-}
-
-// Travelled begins an epoch.
-type Travelled struct {
-	Epoch int     `json:"epoch"`
-	Map   *string `json:"map"`
-}
-
-func (e Travelled) apply(l *Lobby) { l.epoch, l.mapName = e.Epoch, e.Map }

@@ -9,6 +9,10 @@ import (
 type memory struct {
 	player PlayerID
 	team   int
+	// left says that the team is that of a leave, and not an assignment. Just before it, the team had surplus more
+	// members than the smallest.
+	left    bool
+	surplus int
 }
 
 func (l *Lobby) assign(assignments map[PlayerID]int) {
@@ -17,11 +21,12 @@ func (l *Lobby) assign(assignments map[PlayerID]int) {
 	}
 }
 
-func (l *Lobby) rememberTeam(player PlayerID, index int) {
+func (l *Lobby) rememberTeam(leaver *member) {
 	if len(l.departed) == rememberedTeams {
 		l.departed = slices.Delete(l.departed, 0, 1)
 	}
-	l.departed = append(l.departed, memory{player: player, team: index})
+	surplus := l.teamAt(leaver.team).size - l.smallestTeam().size
+	l.departed = append(l.departed, memory{player: leaver.id, team: leaver.team, left: true, surplus: surplus})
 }
 
 func (l *Lobby) memories(yield func(*memory) bool) {
@@ -34,13 +39,40 @@ func (l *Lobby) memories(yield func(*memory) bool) {
 	}
 }
 
-func (l *Lobby) rememberedTeam(player PlayerID) *team {
+// memoryOf returns the player's remembered team, or nil if they have none that exists.
+func (l *Lobby) memoryOf(player PlayerID) *memory {
 	for known := range l.memories {
-		if known.player == player {
-			return l.teamAt(known.team)
+		if known.player == player && l.teamAt(known.team) != nil {
+			return known
 		}
 	}
 	return nil
+}
+
+// rememberedTeam returns the first remembered team that takes all the joiners, or nil.
+func (d *decision) rememberedTeam(joiners []PlayerID) *team {
+	for _, id := range joiners {
+		known := d.memoryOf(id)
+		if known != nil && d.takesHumans(d.teamAt(known.team), len(joiners)) && !d.wouldStack(known, len(joiners)) {
+			return d.teamAt(known.team)
+		}
+	}
+	return nil
+}
+
+// wouldStack reports whether n joiners would leave a leaver's old team further ahead than is fair, and than it was.
+func (d *decision) wouldStack(known *memory, n int) bool {
+	if !known.left || !d.settings.Balance {
+		return false
+	}
+	t := d.teamAt(known.team)
+	size := t.size + n - d.botsGivingWay(t, n)
+	for _, other := range d.teams {
+		if other != t && size-other.size > max(d.settings.MaxImbalance, known.surplus) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *Lobby) isRemembered(t *team) bool {

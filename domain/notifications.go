@@ -15,7 +15,7 @@ func (c UIReady) decide(d *decision) error {
 		return err
 	}
 	if c.Epoch != d.epoch {
-		return refuse(CodeStaleEpoch, "the lobby is in epoch %d, not %d", d.epoch, c.Epoch)
+		return details{"epoch": d.epoch, "given": c.Epoch}.refuse(CodeStaleEpoch, "the lobby is in epoch %d, not %d", d.epoch, c.Epoch)
 	}
 	d.emit(UIReadied{Player: c.Player, For: d.playersAmong(c.For)})
 	return nil
@@ -38,7 +38,7 @@ func (c UIReset) decide(d *decision) error {
 func (d *decision) needViewer(id PlayerID) error {
 	m, err := d.member(id)
 	if err == nil && (m.bot || m.headless || !m.connected) {
-		return refuse(CodeNoUI, "%s has no UI: only a connected human who is not headless does", m.name)
+		return m.refuse(CodeNoUI, "%s has no UI: only a connected human who is not headless does")
 	}
 	return err
 }

@@ -31,6 +31,8 @@ func (c JoinParty) check() error {
 			return badField(path+"role", "must be player: a party takes seats")
 		case !join.Team.IsZero():
 			return badField(path+"team", "cannot be given: a party has one team")
+		case join.Party != "":
+			return badField(path+"party", "cannot be given: the party's name goes beside its players")
 		}
 		named[join.Player] = true
 	}
@@ -56,12 +58,12 @@ func (c JoinParty) decide(d *decision) error {
 	case err != nil:
 		return err
 	case target == placement{} && d.settings.AutoAssign:
-		return refuse(CodeTeamFull, "no team has room for a party of %d", len(ids))
+		return details{"party_size": len(ids)}.refuse(CodeTeamFull, "no team has room for a party of %d", len(ids))
 	}
 	if len(c.Players) > 1 {
 		c.Party = cmp.Or(c.Party, d.record.Command.ID)
 	}
-	target = placement{team: d.teamOf(target)}
+	target = placement{team: d.teamOf(target), remembered: target.remembered}
 	for _, join := range newcomers {
 		joined := join.event(d.at, RolePlayer)
 		joined.Party = c.Party
@@ -79,7 +81,7 @@ func (c JoinParty) admit(d *decision) (newcomers []Join, team TeamRef, err error
 		case m == nil:
 			newcomers, err = append(newcomers, join), d.admit(join)
 		case m.role == RoleSpectator:
-			err = refuse(CodePlayerExists, "%s is here as a spectator", m.name)
+			err = m.refuse(CodePlayerExists, "%s is here as a spectator")
 		default:
 			err = d.rejoin(m, join)
 			if team.IsZero() && m.team != NoTeam {

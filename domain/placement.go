@@ -1,14 +1,12 @@
 package domain
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // placement is where players go: to a team, to one that is still to be made, or with neither, to none.
 type placement struct {
-	team *team
-	new  bool
+	team       *team
+	new        bool
+	remembered bool
 }
 
 // teamOf returns the placement's team, having made it if need be.
@@ -32,9 +30,10 @@ func (t *team) humans() int { return t.size - t.bots }
 
 func (d *decision) refuseTeamFull(t *team) error {
 	if d.hasRoom(t, 1) {
-		return refuse(CodeTeamFull, "%s has room for only %d more", t.name, d.settings.MaxTeamSize-t.humans())
+		room := d.settings.MaxTeamSize - t.humans()
+		return details{"team": t.index, "size": t.size, "room": room}.refuse(CodeTeamFull, "%s has room for only %d more", t.name, room)
 	}
-	return refuse(CodeTeamFull, "%s has all of its %d members", t.name, t.size)
+	return details{"team": t.index, "size": t.size}.refuse(CodeTeamFull, "%s has all of its %d members", t.name, t.size)
 }
 
 // placeOn places joining humans together: on the team that ref names, if it names one.
@@ -51,12 +50,9 @@ func (d *decision) placeOn(ref TeamRef, joiners ...PlayerID) (placement, error) 
 
 func (d *decision) placeJoiners(joiners ...PlayerID) placement {
 	n := len(joiners)
-	for _, id := range joiners {
-		if t := d.rememberedTeam(id); t != nil && d.takesHumans(t, n) {
-			return placement{team: t}
-		}
-	}
-	switch {
+	switch t := d.rememberedTeam(joiners); {
+	case t != nil:
+		return placement{team: t, remembered: true}
 	case !d.settings.AutoAssign:
 		return placement{}
 	case len(d.players)+n > d.settings.MaxPlayers:
@@ -88,27 +84,30 @@ func (d *decision) placeOnBots(n int) placement {
 	return placement{team: best}
 }
 
+// placeTeamless finds teams for the players who wait for one. In a staged start only the draft places anyone.
 func (d *decision) placeTeamless() {
-	isTeamless := func(m *member) bool { return m.team == NoTeam }
-	if !d.settings.AutoAssign || !slices.ContainsFunc(d.players, isTeamless) {
+	if !d.settings.AutoAssign || d.stage.isStarting() && d.settings.Staged() {
 		return
 	}
 	// A bot that gives way is on a team, so it is not among those still to be placed.
-	teamless := slices.DeleteFunc(slices.Clone(d.players), func(m *member) bool { return !isTeamless(m) })
-	for _, m := range teamless {
-		target := d.placeInRoom(1)
-		if !m.bot {
-			target = cmp.Or(target, d.placeOnBots(1))
-		}
-		t := d.teamOf(target)
-		if t == nil {
-			continue
-		}
-		if !d.hasRoom(t, 1) {
-			d.replaceBot(t)
-		}
-		d.move(m, t.index)
+	for _, m := range d.playersWho(func(m *member) bool { return m.team == NoTeam }) {
+		d.place(m)
 	}
+}
+
+// place gives a team to a player who has none, and reports whether there was one to give.
+func (d *decision) place(m *member) bool {
+	target := d.placeInRoom(1)
+	if !m.bot {
+		target = cmp.Or(target, d.placeOnBots(1))
+	}
+	t := d.teamOf(target)
+	if t == nil {
+		return false
+	}
+	d.makeWay(t, m.bot, false)
+	d.move(m, t.index, movedPlaced)
+	return true
 }
 
 // TeamsFull says that a player has joined, but waits for a team with room.

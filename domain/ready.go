@@ -19,8 +19,8 @@ func (c Ready) decide(d *decision) error {
 		return err
 	}
 	ready := c.Ready == nil || *c.Ready
-	if !ready && d.phase == PhaseCountdown && d.settings.AllowUnready && m.isConnectedHuman() {
-		d.emit(CountdownCancelled{Reason: "unready"})
+	if !ready && d.phase == PhaseCountdown && d.settings.AllowUnready && m.isStarter() && m.connected {
+		d.cancel("unready")
 		return nil
 	}
 	return d.askReady(m, ready)
@@ -40,16 +40,27 @@ func (c ToggleReady) decide(d *decision) error {
 }
 
 func (d *decision) askReady(m *member, ready bool) error {
-	if err := firstError(d.needOpen(), m.needConnected()); err != nil {
+	if err := firstError(d.needOpenOrAccept(), m.needConnected()); err != nil {
 		return err
 	}
-	d.setReady(m, ready)
+	if !ready && d.stage == StageAccept && m.isStarter() {
+		d.decline(m)
+	} else {
+		d.setReady(m, ready)
+	}
 	return nil
 }
 
 func (d *decision) setReady(m *member, ready bool) {
 	if !m.bot && m.ready != ready {
 		d.emit(ReadyChanged{Player: m.id, Ready: ready})
+	}
+}
+
+// unreadyForChange follows a change of a player's team or pick. Once they have accepted, that no longer undoes it.
+func (d *decision) unreadyForChange(m *member) {
+	if d.stage != StageAccept {
+		d.setReady(m, false)
 	}
 }
 
@@ -77,6 +88,20 @@ func (d *decision) noteLineup() {
 	}
 }
 
+// noteHostChangedTerms asks everyone again if a host has changed the map or the mode of an open lobby.
+func (d *decision) noteHostChangedTerms(changed bool) {
+	if changed && d.isByPlayer() {
+		d.unready = "settings"
+	}
+}
+
+// resetReady un-readies everyone if the record has given a reason to. Accepts are safe from it.
+func (d *decision) resetReady() {
+	if d.unready != "" && d.stage != StageAccept {
+		d.clearReady(d.unready)
+	}
+}
+
 func (d *decision) clearReady(reason string) {
 	var ready []PlayerID
 	for _, m := range d.players {
@@ -90,7 +115,7 @@ func (d *decision) clearReady(reason string) {
 }
 
 // ReadyCleared says that nobody is ready any more, and lists those who were. Reason is membership, lineup,
-// settings or countdown.
+// settings, countdown, accept or start_failed.
 type ReadyCleared struct {
 	Players []PlayerID `json:"players"`
 	Reason  string     `json:"reason"`

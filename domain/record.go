@@ -16,7 +16,7 @@ const (
 	// FormatVersion is the version of the record format that this release writes, and the newest that it reads.
 	FormatVersion = 1
 	// RulesVersion is the version of the rules that this release decides by.
-	RulesVersion = 1
+	RulesVersion = 2
 	// TickType is the command type of a record that a timer wrote.
 	TickType = "tick"
 )
@@ -50,10 +50,14 @@ type Inputs struct {
 	PasswordRight []PlayerID `json:"password_right,omitzero"`
 	// PasswordSame says that set_password gave the password that the lobby had.
 	PasswordSame bool `json:"password_same,omitzero"`
+	// Seed is what the record's draws were derived from.
+	Seed string `json:"seed,omitzero"`
+	// BeatAt is the last sign of life from the lobby's game server, if no earlier record has it.
+	BeatAt time.Time `json:"beat_at,omitzero"`
 }
 
 func (in Inputs) empty() bool {
-	return in.ResumedAt.IsZero() && in.PasswordRight == nil && !in.PasswordSame
+	return in.ResumedAt.IsZero() && in.PasswordRight == nil && !in.PasswordSame && in.Seed == "" && in.BeatAt.IsZero()
 }
 
 // StoredCommand is a command as a record keeps it: whole, but with each password replaced by [HiddenPassword].
@@ -64,7 +68,8 @@ type StoredCommand struct {
 	By     PlayerID `json:"by,omitzero"`
 	Source string   `json:"source,omitzero"`
 	Player PlayerID `json:"player,omitzero"`
-	// Timer says which one wrote a tick: grace, deadline, start, idle or expiry.
+	Server string   `json:"server,omitzero"`
+	// Timer says which one wrote a tick: grace, server, stage, deadline, intermission, start, away, idle or expiry.
 	Timer string `json:"timer,omitzero"`
 
 	encoded []byte
@@ -169,7 +174,15 @@ func (r *Record) Closes() bool {
 // Env returns what the record's decision had from outside, to decide its command again. The caller adds the catalog.
 // With a tick's, a step fires only the first of the timers due at that instant, since each has a record of its own.
 func (r *Record) Env() Env {
-	env := Env{Now: r.At, Resumed: r.Inputs.ResumedAt, verdicts: &r.Inputs, oneTick: r.Command.Type == TickType}
+	env := Env{
+		Now: r.At, Resumed: r.Inputs.ResumedAt, Seed: r.Inputs.Seed, Beat: r.Inputs.BeatAt,
+		verdicts: &r.Inputs, oneTick: r.Command.Type == TickType,
+	}
+	for _, e := range r.Events {
+		if changed, ok := e.(JoinCodeChanged); ok {
+			env.Code = changed.Code
+		}
+	}
 	if created, ok := r.Created(); ok {
 		env.Code, env.Lifetime = created.Code, created.ExpiresAt.Sub(r.At)
 	}

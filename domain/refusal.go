@@ -1,6 +1,10 @@
 package domain
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/muster/muster/internal/jsonout"
+)
 
 // Code is the stable name of a refusal. Treat an unknown one as a refusal too.
 type Code string
@@ -18,6 +22,9 @@ const (
 	CodeStorageFull    Code = "storage_full"
 	CodeUnavailable    Code = "unavailable"
 	CodeUnauthorized   Code = "unauthorized"
+	CodeCursorExpired  Code = "cursor_expired"
+	CodeRateLimited    Code = "rate_limited"
+	CodeTokenExpired   Code = "token_expired"
 )
 
 // Checks that come before a command's own.
@@ -75,16 +82,54 @@ const (
 	CodeItemNotAllowed       Code = "item_not_allowed"
 	CodeCharacterTaken       Code = "character_taken"
 	CodeStaleSelection       Code = "stale_selection"
+	CodeNotAvailable         Code = "not_available"
+	CodePickLimit            Code = "pick_limit"
+)
+
+// The stages of a start.
+const (
+	CodeNoDraft      Code = "no_draft"
+	CodeStaleTurn    Code = "stale_turn"
+	CodeNotYourTurn  Code = "not_your_turn"
+	CodeUnknownMap   Code = "unknown_map"
+	CodeStaleAttempt Code = "stale_attempt"
+	CodeServerTaken  Code = "server_taken"
+	CodeStaleServer  Code = "stale_server"
+	CodeNotLoading   Code = "not_loading"
 )
 
 // Refusal is the answer to a request that was not carried out: a code to branch on and a sentence fit for a player.
 type Refusal struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+	// Details is a JSON object with the values that the message uses, for a game that words it itself. It is empty if
+	// the message uses none.
+	Details RawJSON `json:"details,omitzero"`
 }
 
 func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Message }
 
 func refuse(code Code, format string, args ...any) error {
 	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// details are the values of a refusal. A player is given by id and a team by index.
+type details map[string]any
+
+func (values details) refusal(code Code, format string, args ...any) *Refusal {
+	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...), Details: RawJSON(jsonout.Value(nil, values))}
+}
+
+func (values details) refuse(code Code, format string, args ...any) error {
+	return values.refusal(code, format, args...)
+}
+
+// refuse returns a refusal about the member, whose name fills the format.
+func (m *member) refuse(code Code, format string) error {
+	return details{"player": m.id}.refuse(code, format, m.name)
+}
+
+// tooLarge refuses what is past a limit. The limit has its name from [Limits].
+func tooLarge(limit string, format string, args ...any) error {
+	return details{"limit": limit, "max": Limits()[limit]}.refuse(CodeTooLarge, format, args...)
 }

@@ -50,7 +50,7 @@ func (r *Record) CheckRepeat(req *Request) error {
 		}
 	})
 	if err != nil || !bytes.Equal(meaning(first), meaning(again)) || password != "" && !verifier(r.Secret).accepts(password) {
-		return refuse(CodeIDReused, "the id %s was used for a different command, at revision %d", strictjson.Quote(req.ID), r.Revision)
+		return details{"id": req.ID, "revision": r.Revision}.refuse(CodeIDReused, "the id %s was used for a different command, at revision %d", strictjson.Quote(req.ID), r.Revision)
 	}
 	return nil
 }

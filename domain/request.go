@@ -22,8 +22,26 @@ type Request struct {
 	Source string `json:"source,omitzero"`
 	// ExpectRevision refuses the command if the lobby has changed since, or has not come that far.
 	ExpectRevision *Revision `json:"expect_revision,omitzero"`
+	// Server refuses the command unless this game server is the lobby's. [AssignServer] and [ReleaseServer] have a field
+	// of their own instead.
+	Server string `json:"server,omitzero"`
 
 	Command Command `json:"-"`
+}
+
+// requestWithoutServer is a [Request] that leaves the field server to its command.
+type requestWithoutServer struct {
+	ID             string    `json:"id,omitzero"`
+	By             PlayerID  `json:"by,omitzero"`
+	Source         string    `json:"source,omitzero"`
+	ExpectRevision *Revision `json:"expect_revision,omitzero"`
+	Server         string    `json:"-"`
+	Command        Command   `json:"-"`
+}
+
+func hasOwnServer(command any) bool {
+	_, has := command.(namesServer)
+	return has
 }
 
 // MarshalJSON writes the command as it is sent. Every record holds one, and BenchmarkCommand shows that writing
@@ -47,6 +65,9 @@ func (r Request) MarshalJSON() ([]byte, error) {
 	if r.ExpectRevision != nil {
 		out = strconv.AppendUint(append(out, `,"expect_revision":`...), uint64(*r.ExpectRevision), 10)
 	}
+	if r.Server != "" && !hasOwnServer(r.Command) {
+		out = jsonout.String(append(out, `,"server":`...), r.Server)
+	}
 	return jsonout.Members(out, r.Command)
 }
 
@@ -55,9 +76,9 @@ func (r Request) MarshalJSON() ([]byte, error) {
 func (r *Request) UnmarshalJSON(data []byte) error {
 	switch {
 	case len(data) > maxCommandBytes:
-		return refuse(CodeTooLarge, "the command has %d bytes, and the limit is 64 KiB", len(data))
+		return tooLarge("command_bytes", "the command has %d bytes, and the limit is 64 KiB", len(data))
 	case strictjson.Deeper(data, maxDepth):
-		return refuse(CodeTooLarge, "the command is nested too deeply: the limit is %d deep", maxDepth)
+		return tooLarge("command_depth", "the command is nested too deeply: the limit is %d deep", maxDepth)
 	}
 	return r.decode(data)
 }
@@ -71,6 +92,9 @@ func (r *Request) decode(data []byte) error {
 	r.Command = nil
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		return refusal
+	}
+	if field, ok := errors.AsType[*strictjson.FieldError](err); ok {
+		return details{"field": field.Path}.refuse(CodeInvalidCommand, "%v", err)
 	}
 	return refuse(CodeInvalidCommand, "%v", err)
 }
@@ -94,7 +118,11 @@ func (r *Request) bind(data []byte) error {
 		return string(m.Name) == "type" || string(m.Name) == "id" && id != ""
 	})
 	body := reflect.New(kind.typ)
-	if err := object.Bind(r, body.Interface()); err != nil {
+	var shared any = r
+	if hasOwnServer(body.Interface()) {
+		shared = (*requestWithoutServer)(r)
+	}
+	if err := object.Bind(shared, body.Interface()); err != nil {
 		return err
 	}
 	if r.By == "" && object.Get("by") != nil {

@@ -3,7 +3,6 @@ package domain
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/jsonout"
@@ -65,7 +64,7 @@ func checkLoadout(path string, loadout json.RawMessage) error {
 		return badField(path, "must be an object, or a string that holds one")
 	}
 	if size > maxLoadoutBytes {
-		return refuse(CodeTooLarge, "%s has %d bytes, and the limit is 16 KiB", path, size)
+		return tooLarge("equipped_json_bytes", "%s has %d bytes, and the limit is 16 KiB", path, size)
 	}
 	return nil
 }
@@ -79,13 +78,23 @@ func (c PickCharacter) right() right {
 
 func (c PickCharacter) decide(d *decision) error {
 	m, err := d.player(c.Player)
-	if err == nil && !c.Force {
-		err = d.needOpen()
+	if err == nil && !c.Force && !d.refitsDraftedPick(m, c) {
+		err = d.needOpenOrAccept()
 	}
 	if err != nil {
 		return err
 	}
-	return d.choose(m, c, SelectionConfirmed)
+	return d.makePick(m, c, SelectionConfirmed)
+}
+
+// refitsDraftedPick reports whether a pick in the draft names the player's own drafted character.
+func (d *decision) refitsDraftedPick(m *member, c PickCharacter) bool {
+	if d.stage != StageDraft || !m.draftedPick || m.pick == nil {
+		return false
+	}
+	c.Items = nil
+	named, err := d.resolve(c, SelectionBootstrapped)
+	return err == nil && named.Character == m.pick.Character
 }
 
 // bootstrap gives a joiner the pick of their saved loadout, if they have one. The join stands either way.
@@ -93,36 +102,37 @@ func (d *decision) bootstrap(m *member, loadout json.RawMessage) {
 	if loadout == nil {
 		return
 	}
-	err := d.choose(m, PickCharacter{EquippedJSON: loadout}, SelectionBootstrapped)
+	err := d.makePick(m, PickCharacter{Player: m.id, EquippedJSON: loadout}, SelectionBootstrapped)
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
 		d.emit(SelectionRejected{Player: m.id, Reason: string(refusal.Code), Message: refusal.Message})
 	}
 }
 
-func (d *decision) choose(m *member, c PickCharacter, selection Selection) error {
-	picked, err := d.resolve(c)
+func (d *decision) makePick(m *member, c PickCharacter, selection Selection) error {
+	picked, err := d.resolve(c, selection)
 	if err != nil {
 		return err
 	}
-	for _, other := range d.players {
-		if other != m && other.pick != nil && other.pick.Character == picked.Character && d.areRivals(m, other) {
-			return refuse(CodeCharacterTaken, "%s has already picked %s", other.name, strictjson.Quote(picked.Character))
-		}
+	if clash := d.claimsOfOthers(m).clash(m, picked.Character); clash != nil {
+		return clash
 	}
-	picked.Player, picked.Cosmetics, picked.Selection = m.id, c.Cosmetics, selection
 	d.emit(picked)
-	d.setReady(m, false)
+	d.unreadyForChange(m)
 	return nil
 }
 
-func (d *decision) resolve(c PickCharacter) (CharacterPicked, error) {
+// resolve looks a pick up in the lobby's catalog. A bootstrapped one may lose items that are gone or disabled.
+func (d *decision) resolve(c PickCharacter, selection Selection) (CharacterPicked, error) {
+	picked := CharacterPicked{Player: c.Player, Character: c.Character, Cosmetics: c.Cosmetics, Selection: selection}
 	switch {
 	case d.catalog == nil && c.Character != "":
-		return CharacterPicked{Character: c.Character, Items: c.Items}, nil
+		picked.Items = c.Items
+		return picked, nil
 	case d.catalog == nil:
-		return CharacterPicked{}, refuse(CodeCatalogUnavailable, "this lobby has no catalog, so a pick must name its character")
+		return picked, refuse(CodeCatalogUnavailable, "this lobby has no catalog, so a pick must name its character")
 	case d.env.Catalog == nil:
-		return CharacterPicked{}, refuse(CodeCatalogUnavailable, "version %s of the catalog %s is not loaded", d.catalog.Version, d.catalog.Name)
+		return picked, details{"catalog": d.catalog.Name, "version": d.catalog.Version}.refuse(
+			CodeCatalogUnavailable, "version %s of the catalog %s is not loaded", d.catalog.Version, d.catalog.Name)
 	}
 	if c.EquippedJSON != nil {
 		// A refusal gives the loadout's length, so it is read as the record keeps it, without the sender's spacing.
@@ -130,62 +140,48 @@ func (d *decision) resolve(c PickCharacter) (CharacterPicked, error) {
 	}
 	found, err := d.env.Catalog.Resolve(catalog.Query{
 		Character: c.Character, Index: c.CatalogIndex, AssetID: c.AssetID, Loadout: c.EquippedJSON, Items: c.Items,
+		Lenient: selection == SelectionBootstrapped,
 	})
 	if fault, ok := errors.AsType[*catalog.Error](err); ok {
-		return CharacterPicked{}, &Refusal{Code: Code(fault.Code), Message: fault.Message}
+		return picked, &Refusal{Code: Code(fault.Code), Message: fault.Message}
 	} else if err != nil {
-		return CharacterPicked{}, refuse(CodeInvalidLoadout, "%v", err)
+		return picked, refuse(CodeInvalidLoadout, "%v", err)
 	}
-	picked := CharacterPicked{Character: found.Character.ID}
-	if preload := found.Character.Preload(); len(preload) > 0 {
-		picked.Preload = preload
-	}
+	picked.Character, picked.Dropped = found.Character.ID, found.Dropped
+	picked.Preload = append(picked.Preload, found.Character.Preload()...)
 	for _, item := range found.Items {
-		picked.Items = append(picked.Items, item.ID)
+		picked.Items, picked.Slots = append(picked.Items, item.ID), append(picked.Slots, item.Slot)
+		picked.PreloadItems = append(picked.PreloadItems, item.Preload()...)
 	}
 	return picked, nil
 }
 
-// areRivals reports whether two players may not have the same character.
-func (d *decision) areRivals(a, b *member) bool {
-	unique := d.settings.UniqueCharacters
-	return unique == "lobby" || unique == "team" && a.team == b.team && a.team != NoTeam
-}
-
-func (d *decision) dropDuplicatePicks() {
-	if d.phase != PhaseOpen || d.settings.UniqueCharacters == "none" {
-		return
-	}
-	order := d.players
-	perTeam := d.settings.UniqueCharacters == "team"
-	if perTeam {
-		order = slices.SortedFunc(slices.Values(order), byArrival)
-	}
-	type claim struct {
-		team      int
-		character string
-	}
-	holders := map[claim]*member{}
-	for _, m := range order {
-		if m.pick == nil {
-			continue
-		}
-		key := claim{character: m.pick.Character}
-		if perTeam {
-			key.team = m.team
-		}
-		if first := holders[key]; first != nil && d.areRivals(first, m) {
-			d.clearPick(m, string(CodeCharacterTaken), first.name+" has already picked "+strictjson.Quote(key.character))
-		} else {
-			holders[key] = m
-		}
-	}
-}
-
 func (d *decision) clearPick(m *member, reason, message string) {
 	d.emit(SelectionRejected{Player: m.id, Reason: reason, Message: message, Cleared: true})
-	d.setReady(m, false)
+	d.unreadyForChange(m)
 }
+
+// clearPicks takes their picks from the matching players.
+func (d *decision) clearPicks(reason string, matches func(*member) bool) {
+	if players := d.playersWho(func(m *member) bool { return m.pick != nil && matches(m) }); len(players) > 0 {
+		d.emit(PicksCleared{Players: idsOf(players), Reason: reason})
+	}
+}
+
+// PicksCleared says that these players no longer have a pick. Reason is draft when one begins, undone when its start
+// fails or is cancelled, or match_ended.
+type PicksCleared struct {
+	Players []PlayerID `json:"players"`
+	Reason  string     `json:"reason"`
+}
+
+func (e PicksCleared) apply(l *Lobby) {
+	for _, id := range e.Players {
+		l.update(id, (*member).losePick)
+	}
+}
+
+func (m *member) losePick() { m.pick, m.draftedPick = nil, false }
 
 // CharacterPicked carries a player's whole selection, and in Preload the assets that its character needs.
 type CharacterPicked struct {
@@ -195,6 +191,11 @@ type CharacterPicked struct {
 	Cosmetics map[string]string `json:"cosmetics"`
 	Selection Selection         `json:"selection"`
 	Preload   []string          `json:"preload,omitzero"`
+	// Slots has the slot of each item, and PreloadItems the assets that the items need. Both come from the catalog.
+	Slots        []string `json:"slots,omitzero"`
+	PreloadItems []string `json:"preload_items,omitzero"`
+	// Dropped lists the items of a saved loadout that the catalog no longer offers.
+	Dropped []string `json:"dropped,omitzero"`
 }
 
 func (e CharacterPicked) apply(l *Lobby) {
@@ -214,47 +215,6 @@ type SelectionRejected struct {
 
 func (e SelectionRejected) apply(l *Lobby) {
 	if e.Cleared {
-		l.update(e.Player, func(m *member) { m.pick = nil })
-	}
-}
-
-// VerifySelection gives the game's own verdict on the pick made at revision PickedAt. Without Valid, it is valid.
-type VerifySelection struct {
-	Player   PlayerID `json:"player"`
-	PickedAt Revision `json:"picked_at"`
-	Valid    *bool    `json:"valid,omitzero"`
-}
-
-func (c VerifySelection) withoutDefaults() Command {
-	c.Valid = new(c.Valid == nil || *c.Valid)
-	return c
-}
-
-func (c VerifySelection) decide(d *decision) error {
-	m, err := d.player(c.Player)
-	switch {
-	case err != nil:
-		return err
-	case m.pick == nil:
-		return refuse(CodeStaleSelection, "%s has no pick to verify", m.name)
-	case m.pick.at != c.PickedAt:
-		return refuse(CodeStaleSelection, "%s picked at revision %d, not %d", m.name, m.pick.at, c.PickedAt)
-	case c.Valid != nil && !*c.Valid:
-		d.clearPick(m, "not_valid", "the game server did not accept the pick")
-	case !m.pick.verified:
-		d.emit(SelectionVerified{Player: m.id})
-	}
-	return nil
-}
-
-// SelectionVerified says that the game has accepted a player's present pick.
-type SelectionVerified struct {
-	Player PlayerID `json:"player"`
-}
-
-func (e SelectionVerified) apply(l *Lobby) {
-	if m := l.find(e.Player); m != nil && m.pick != nil {
-		m.pick = new(*m.pick)
-		m.pick.verified = true
+		l.update(e.Player, (*member).losePick)
 	}
 }

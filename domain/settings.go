@@ -1,13 +1,10 @@
 package domain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/settings"
@@ -50,54 +47,68 @@ type Settings struct {
 	EnemyColor       string   `json:"enemy_color"`
 	Playlist         []string `json:"playlist"`
 	Visibility       string   `json:"visibility"`
+
+	// The settings below are zero in an event that does not use them, and JSON then leaves them out. Zero means the default.
+
+	MinTeams         int            `json:"min_teams,omitzero"`
+	EvenTeams        bool           `json:"even_teams,omitzero"`
+	Intermission     Duration       `json:"intermission,omitzero"`
+	BackfillBots     bool           `json:"backfill_bots,omitzero"`
+	AwayAfter        Duration       `json:"away_after,omitzero"`
+	AcceptWithin     Duration       `json:"accept_within,omitzero"`
+	Draft            []DraftStep    `json:"draft,omitzero"`
+	DraftTimeout     string         `json:"draft_timeout,omitzero"`
+	PickVisibility   string         `json:"pick_visibility,omitzero"`
+	PickLimits       map[string]int `json:"pick_limits,omitzero"`
+	ServerWithin     Duration       `json:"server_within,omitzero"`
+	ServerTimeout    Duration       `json:"server_timeout,omitzero"`
+	ServerAttempts   int            `json:"server_attempts,omitzero"`
+	LoadWithin       Duration       `json:"load_within,omitzero"`
+	OnFailure        string         `json:"on_failure,omitzero"`
+	Rounds           int            `json:"rounds,omitzero"`
+	RebalanceAtStart string         `json:"rebalance_at_start,omitzero"`
+	// HostSettings and HostCommands are nil where they set no limit. An empty list allows nothing.
+	HostSettings *[]string `json:"host_settings,omitzero"`
+	HostCommands *[]string `json:"host_commands,omitzero"`
 }
 
-// defaultSettings leaves MaxTeams at 0, since its default follows InitialTeams.
-var defaultSettings = settings.Defaults[Settings]()
-
-var presets = map[string]func(*Settings){
-	"team_deathmatch": func(s *Settings) { s.MaxTeamSize, s.Host = 8, "none" },
-	"free_for_all":    func(s *Settings) { s.SingleTeam, s.FriendlyFire = true, true },
-	"squads": func(s *Settings) {
-		s.MaxPlayers, s.InitialTeams, s.MaxTeams, s.MaxTeamSize, s.Balance = 100, 0, 25, 4, false
-		s.StartWhen, s.StartAfter, s.Host = "full", Duration(90*time.Second), "none"
-	},
-	"team_selection": func(s *Settings) { s.AutoAssign, s.BalanceSwitches = false, false },
-	"coop":           func(s *Settings) { s.SingleTeam, s.MaxPlayers, s.Host = true, 6, "fixed" },
-}
-
-func presetSettings(name string) (Settings, error) {
-	s := defaultSettings
-	if name == "" {
-		return s, nil
-	}
-	preset := presets[name]
-	if preset == nil {
-		known := slices.Sorted(maps.Keys(presets))
-		return s, refuse(CodeInvalidSettings, "there is no preset %s among %s%s",
-			strictjson.Quote(name), strings.Join(known, ", "), strictjson.Suggest(name, known))
-	}
-	preset(&s)
-	s.ReadyReset = "none"
-	return s, nil
-}
-
-// patch sets the given settings, without checking their ranges.
+// patch sets the given settings, without checking their ranges. A list or a map replaces the old one whole.
 func (s *Settings) patch(given map[string]any) error {
-	object, err := strictjson.Parse(jsonout.Value(nil, given))
-	if err == nil {
-		err = object.Patch(s)
+	if len(given) == 0 {
+		return nil
 	}
+	for setting, value := range settings.Fields(s) {
+		if given[setting.Name] != nil {
+			value.SetZero() // The old list or map is shared, and must not be decoded into.
+		}
+	}
+	err := strictjson.Patch(jsonout.Value(nil, given), s)
 	if field, ok := errors.AsType[*strictjson.FieldError](err); ok {
-		return badSetting(field.Path, "%s", field.Problem)
+		return badSettingAt(field)
 	} else if err != nil {
 		return refuse(CodeInvalidSettings, "%v", err)
+	}
+	limits, _ := given["pick_limits"].(map[string]any)
+	for tag, limit := range limits {
+		if limit == nil {
+			delete(s.PickLimits, tag)
+		}
 	}
 	return nil
 }
 
+// badSettingAt names a step of the draft by its number from 1, as the other checks of a draft do.
+func badSettingAt(field *strictjson.FieldError) error {
+	var index int
+	if _, err := fmt.Sscanf(field.Path, "draft[%d]", &index); err != nil {
+		return badSetting(field.Path, "%s", field.Problem)
+	}
+	_, key, _ := strings.Cut(field.Path, ".")
+	return badStep(index+1, strictjson.Quote(cmp.Or(key, field.Path))+" "+field.Problem)
+}
+
 func badSetting(name, format string, args ...any) error {
-	return refuse(CodeInvalidSettings, "setting %s %s", strictjson.Quote(name), fmt.Sprintf(format, args...))
+	return details{"setting": name}.refuse(CodeInvalidSettings, "setting %s %s", strictjson.Quote(name), fmt.Sprintf(format, args...))
 }
 
 // complete checks each setting, applies single_team, and then looks for contradictions.
@@ -110,11 +121,31 @@ func (s *Settings) complete() error {
 	if s.SingleTeam {
 		s.InitialTeams, s.MaxTeams, s.MaxTeamSize = 1, 1, 0
 	}
-	switch {
+	if len(s.Draft) == 0 {
+		s.Draft = nil
+	}
+	if len(s.PickLimits) == 0 {
+		s.PickLimits = nil
+	}
+	return firstError(s.checkContradictions(), s.completeDraft())
+}
+
+func (s *Settings) checkContradictions() error {
+	switch seats := s.MaxTeams * s.MaxTeamSize; {
 	case s.MinPlayers > s.MaxPlayers:
 		return badSetting("min_players", "is %d, above max_players at %d", s.MinPlayers, s.MaxPlayers)
 	case s.InitialTeams > s.MaxTeams:
 		return badSetting("initial_teams", "is %d, above max_teams at %d", s.InitialTeams, s.MaxTeams)
+	case s.MinTeams > s.MaxTeams:
+		return badSetting("min_teams", "is %d, above max_teams at %d", s.MinTeams, s.MaxTeams)
+	case s.MinTeams > s.MaxPlayers:
+		return badSetting("min_teams", "is %d, above max_players at %d", s.MinTeams, s.MaxPlayers)
+	case s.Staged() && seats > 0 && s.MinPlayers > seats:
+		return badSetting("min_players", "is %d, above the %d that the teams can hold", s.MinPlayers, seats)
+	case s.AcceptWithin > 0 && s.StartWhen != "ready" && s.StartWhen != "full_and_ready":
+		return badSetting("accept_within", "needs start_when to be ready or full_and_ready")
+	case s.PickVisibility == "team" && s.UniqueCharacters == "lobby":
+		return badSetting("pick_visibility", "cannot be team under unique_characters: lobby, where a refusal would give a pick away")
 	}
 	return nil
 }
@@ -127,62 +158,3 @@ func firstError(errs ...error) error {
 	}
 	return nil
 }
-
-// UpdateSettings changes settings of an open lobby, and un-readies everyone if any differs.
-type UpdateSettings struct {
-	Settings map[string]any `json:"settings"`
-}
-
-func (c UpdateSettings) decide(d *decision) error {
-	if err := d.needOpen(); err != nil {
-		return err
-	}
-	old, next := d.settings, d.settings
-	if err := next.patch(c.Settings); err != nil {
-		return err
-	}
-	invalid := next.complete()
-	if err := firstError(checkFixed(&old, &next), invalid, d.checkOccupancy(next)); err != nil {
-		return err
-	}
-	if !reflect.DeepEqual(old, next) {
-		d.emit(SettingsChanged{Settings: settings.Trimmed(next)})
-		d.unready, d.restarted = "settings", old.StartAfter != next.StartAfter
-	}
-	return nil
-}
-
-func checkFixed(old, next *Settings) error {
-	for i, setting := range settings.Table {
-		if setting.Fixed && !reflect.ValueOf(old).Elem().Field(i).Equal(reflect.ValueOf(next).Elem().Field(i)) {
-			return badSetting(setting.Name, "cannot change once the lobby is created")
-		}
-	}
-	return nil
-}
-
-func (d *decision) checkOccupancy(s Settings) error {
-	holds := func(name string, limit, present int) error {
-		if limit < present {
-			return badSetting(name, "is %d, below the %d that the lobby has now", limit, present)
-		}
-		return nil
-	}
-	largest := 0
-	if s.MaxTeamSize > 0 && len(d.teams) > 0 {
-		largest = d.largestTeam().size
-	}
-	return firstError(
-		holds("max_players", s.MaxPlayers, len(d.players)),
-		holds("max_spectators", s.MaxSpectators, len(d.spectators)),
-		holds("max_teams", s.MaxTeams, len(d.teams)),
-		holds("max_team_size", s.MaxTeamSize, largest),
-	)
-}
-
-// SettingsChanged carries all the settings after an update.
-type SettingsChanged struct {
-	Settings Settings `json:"settings"`
-}
-
-func (e SettingsChanged) apply(l *Lobby) { l.settings = settings.Filled(e.Settings) }

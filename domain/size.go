@@ -1,11 +1,16 @@
 package domain
 
-import "github.com/muster/muster/internal/jsonout"
+import (
+	"cmp"
+
+	"github.com/muster/muster/internal/jsonout"
+)
 
 // The most that a view or a record spends on names, punctuation and numbers, beside the users' own text.
 const (
 	messageOverhead = 2048
-	playerOverhead  = 320
+	playerOverhead  = 448
+	itemOverhead    = 24
 	teamOverhead    = 48
 	eventOverhead   = 128
 )
@@ -16,10 +21,22 @@ func (d *decision) checkSize() error {
 	for _, part := range []struct {
 		name string
 		size int
-	}{{"roster", d.rosterSize()}, {"lobby view", d.lobbySize()}, {"record", d.recordSize()}, {"match's first record", d.startSize()}} {
+	}{
+		{"roster", d.rosterSize()}, {"lobby view", d.lobbySize()}, {"record", d.recordSize()},
+		{"match's first record", d.startSize()}, {"draft view", d.draftSize()},
+	} {
 		if part.size+messageOverhead > maxMessageBytes {
-			return refuse(CodeTooLarge, "this would make the %s larger than the limit of 768 KiB", part.name)
+			return tooLarge("message_bytes", "this would make the %s larger than the limit of 768 KiB", part.name)
 		}
+	}
+	return nil
+}
+
+// checkRoomFor refuses a pick that would take the roster or the records past the limit.
+func (d *decision) checkRoomFor(e CharacterPicked) error {
+	growth := 2*e.size() + listSize(e.Preload) + 2*playerOverhead
+	if max(d.rosterSize(), d.recordSize()+d.lineupSize(), d.startSize())+growth+messageOverhead > maxMessageBytes {
+		return tooLarge("message_bytes", "this pick would make a record or a view larger than the limit of 768 KiB")
 	}
 	return nil
 }
@@ -32,7 +49,7 @@ func (d *decision) rosterSize() int {
 		if m.pick == nil {
 			continue
 		}
-		size += m.pick.size
+		size += m.pick.size + m.pick.loadoutSize(d.catalog != nil)
 		if m.pick.preload > 0 && !preloaded[m.pick.Character] {
 			if preloaded == nil {
 				preloaded = map[string]bool{}
@@ -43,6 +60,9 @@ func (d *decision) rosterSize() int {
 	for _, m := range d.spectators {
 		size += teamOverhead + jsonout.Size(m.id) + jsonout.Size(m.name)
 	}
+	for _, id := range d.seatQueue { // Any command may give them a seat.
+		size += playerOverhead + d.find(id).size
+	}
 	for _, t := range d.teams {
 		size += teamOverhead + jsonout.Size(t.name) + jsonout.Size(t.tag)
 	}
@@ -50,7 +70,17 @@ func (d *decision) rosterSize() int {
 }
 
 func (d *decision) lobbySize() int {
-	return listSize(d.settings.Playlist) + mapSize(d.attributes) + listSize(d.banned)
+	s := &d.settings
+	size := listSize(s.Playlist) + mapSize(d.attributes) + listSize(d.banned) + eventOverhead*len(s.Draft)
+	for tag := range s.PickLimits {
+		size += itemOverhead + jsonout.Size(tag)
+	}
+	for _, names := range []*[]string{s.HostSettings, s.HostCommands} {
+		if names != nil {
+			size += listSize(*names)
+		}
+	}
+	return size
 }
 
 // recordSize counts the command twice, since events repeat its text.
@@ -62,14 +92,20 @@ func (d *decision) recordSize() int {
 		case PlayerJoined:
 			size += jsonout.Size(e.Party) + 3*jsonout.Size(e.Player)
 		case CharacterPicked:
-			size += e.size() + listSize(e.Preload)
+			size += 2*e.size() + listSize(e.Preload) + listSize(e.Slots) + listSize(e.PreloadItems) + listSize(e.Dropped)
 		case MatchStarted:
-			for _, m := range d.players {
-				size += eventOverhead + m.idSize
-				if m.pick != nil {
-					size += m.pick.size
-				}
-			}
+			size += d.lineupSize()
+		}
+	}
+	return size
+}
+
+// lineupSize bounds the players of a [MatchStarted].
+func (d *decision) lineupSize() (size int) {
+	for _, m := range d.players {
+		size += eventOverhead + m.idSize
+		if m.pick != nil {
+			size += m.pick.size
 		}
 	}
 	return size
@@ -84,12 +120,39 @@ func (d *decision) startSize() int {
 	}
 	size = maxCommandBytes + max(size, listSize(d.settings.Playlist))
 	for _, m := range d.players {
-		size += 2*eventOverhead + 3*m.idSize
-		if m.pick != nil {
-			size += m.pick.size
-		}
+		size += eventOverhead + 2*m.idSize
 	}
-	return size
+	for _, id := range d.seatQueue {
+		size += 4*eventOverhead + d.find(id).size
+	}
+	return size + d.lineupSize() + d.draftSize()
+}
+
+// draftSize bounds the draft view once every choice is made, and the events of those choices but for the picks' own.
+func (d *decision) draftSize() int {
+	s := &d.settings
+	if len(s.Draft) == 0 {
+		return 0
+	}
+	size, choices, longestID := 2*listSize(s.Playlist), 2*len(d.players), 0
+	for _, step := range s.Draft {
+		choices += 1 + step.bans(len(d.teams))
+	}
+	for _, m := range d.players {
+		size, longestID = size+jsonout.Size(m.hover), max(longestID, m.idSize)
+	}
+	for _, made := range d.draft.choices {
+		size += jsonout.Size(*cmp.Or(made.Choice, new("")))
+	}
+	return size + choices*(2*eventOverhead+4*longestID)
+}
+
+// loadoutSize bounds what a pick adds to the roster's equipped_json and preload_items.
+func (p *pick) loadoutSize(hasCatalog bool) int {
+	if !hasCatalog {
+		return 0
+	}
+	return p.size + listSize(p.Slots) + itemOverhead*len(p.Items) + listSize(p.PreloadItems)
 }
 
 // measure counts the id twice: the member's team lists it too.

@@ -5,15 +5,21 @@ import "github.com/muster/muster/internal/standing"
 // Terms returns the settings that decide what a lobby waits for and whom it admits. Package projections uses it to
 // show what the rules decide by.
 func (s *Settings) Terms() standing.Terms {
+	picksFirst := s.lastStep(DraftStep.picksCharacters) == 0
 	return standing.Terms{
-		MaxPlayers: s.MaxPlayers, MinPlayers: s.MinPlayers, MaxTeams: s.MaxTeams, MaxTeamSize: s.MaxTeamSize,
-		StartWhen: s.StartWhen, AutoAssign: s.AutoAssign, ReservedOnly: s.ReservedOnly, JoinInProgress: s.JoinInProgress,
-		RequireCharacter: s.RequireCharacter, RequireVerified: s.RequireVerified,
+		MaxPlayers: s.MaxPlayers, MinPlayers: s.MinPlayers, MinTeams: s.MinTeams, MaxTeams: s.MaxTeams,
+		MaxTeamSize: s.MaxTeamSize, MaxImbalance: s.MaxImbalance, StartWhen: s.StartWhen, Staged: s.Staged(),
+		AutoAssign: s.AutoAssign, EvenTeams: s.EvenTeams, ReservedOnly: s.ReservedOnly, JoinInProgress: s.JoinInProgress,
+		NeedsPick: picksFirst && (s.RequireCharacter || s.RequireVerified), NeedsVerified: s.RequireVerified,
+		DraftsPlayers: s.lastStep(DraftStep.picksPlayers) > 0, DraftTeams: s.draftTeams(),
 	}
 }
 
 func (l *Lobby) standing() *standing.Lobby {
-	return &standing.Lobby{Terms: l.settings.Terms(), Roster: (*roster)(l), Phase: string(l.phase), Locked: l.locked}
+	return &standing.Lobby{
+		Terms: l.settings.Terms(), Roster: (*roster)(l), Stage: string(l.stage), Locked: l.locked,
+		Intermission: !l.intermissionEnds.IsZero(), Blocked: l.blocked,
+	}
 }
 
 // roster is a lobby as a [standing.Roster].
@@ -23,7 +29,7 @@ func (r *roster) Players() int { return len(r.players) }
 func (r *roster) Teams() int   { return len(r.teams) }
 
 func (r *roster) Team(i int) standing.Team {
-	return standing.Team{Size: r.teams[i].size, Bots: r.teams[i].bots}
+	return standing.Team{Index: r.teams[i].index, Size: r.teams[i].size, Bots: r.teams[i].bots}
 }
 
 func (r *roster) Player(i int) standing.Player {
@@ -37,8 +43,16 @@ func (r *roster) Player(i int) standing.Player {
 func (d *decision) needOpen() error { return d.refuseFor(Code(d.standing().NotOpen())) }
 
 func (d *decision) needNoCountdown() error {
-	if d.phase == PhaseCountdown {
+	if d.stage.isStarting() {
 		return d.refuseFor(CodeCountdownActive)
+	}
+	return nil
+}
+
+// needHostMayChangeTerms keeps a host from changing the map or the mode during a start. The game server may.
+func (d *decision) needHostMayChangeTerms() error {
+	if d.isByPlayer() {
+		return d.needNoCountdown()
 	}
 	return nil
 }
@@ -46,8 +60,8 @@ func (d *decision) needNoCountdown() error {
 // needSeats checks that the lobby takes n more humans now, if need be in the seats of bots.
 func (d *decision) needSeats(n int, invited bool) error {
 	code := Code(d.standing().NoSeats(n, invited))
-	if code == CodeLobbyFull && d.standing().FreeSeats() > 0 {
-		return refuse(code, "the lobby has room for %d more, not %d", d.standing().FreeSeats(), n)
+	if free := d.standing().FreeSeats(); code == CodeLobbyFull && free > 0 {
+		return details{"room": free, "party_size": n}.refuse(code, "the lobby has room for %d more, not %d", free, n)
 	}
 	return d.refuseFor(code)
 }
@@ -56,6 +70,9 @@ func (d *decision) needSeats(n int, invited bool) error {
 func (d *decision) refuseFor(code Code) error {
 	switch code {
 	case CodeCountdownActive:
+		if d.stage == StageAccept {
+			return refuse(code, "the players are being asked to accept the match")
+		}
 		return refuse(code, "the countdown has started")
 	case CodeMatchInProgress:
 		return refuse(code, "the match has already started")
@@ -64,7 +81,7 @@ func (d *decision) refuseFor(code Code) error {
 	case CodeNotInvited:
 		return refuse(code, "this lobby seats only players with a reservation")
 	case CodeLobbyFull:
-		return refuse(code, "the lobby has all of its %d players", d.settings.MaxPlayers)
+		return details{"max_players": d.settings.MaxPlayers}.refuse(code, "the lobby has all of its %d players", d.settings.MaxPlayers)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package domain
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/muster/muster/domain/catalog"
@@ -11,14 +12,19 @@ import (
 // Env is everything that a step takes from outside the lobby.
 type Env struct {
 	Now time.Time
-	// Resumed is when the service took charge of the lobby. Idle time does not run from before it.
+	// Resumed is when the service took charge of the lobby. Idle time, away time and a game server's silence do
+	// not run from before it, and the time of a stage that ran out before it begins again.
 	Resumed time.Time
 	// Catalog is the version that [Lobby.Catalog] names or, for a create, the newest under [Create.CatalogName].
 	// It is nil if there is none.
 	Catalog *catalog.Catalog
 	// Salt is random text from which the salts of passwords are derived.
 	Salt string
-	// Code is the join code that a create gives its lobby.
+	// Seed is fresh random text, from which a draft's draws are derived.
+	Seed string
+	// Beat is when the lobby's game server last said that it is alive, other than by a command.
+	Beat time.Time
+	// Code is the join code that a create or a new_code gives its lobby.
 	Code string
 	// Lifetime is how long after a create its lobby expires.
 	Lifetime time.Duration
@@ -41,14 +47,8 @@ type Outcome struct {
 // Step fires the timers that are due and then decides req, which is nil or was read by [Request.UnmarshalJSON].
 // The lobby has the outcome's records folded in when Step returns; if they cannot be stored, rebuild it.
 func (l *Lobby) Step(req *Request, env Env) Outcome {
-	env.Now, env.Resumed = toMillis(env.Now), toMillis(env.Resumed)
-	var out Outcome
-	for t, ok := l.nextTimer(env.Resumed); ok && !t.due.After(latest(env.Now, l.at)); t, ok = l.nextTimer(env.Resumed) {
-		out.Records = append(out.Records, l.fire(t, env))
-		if env.oneTick && !l.at.Before(env.Now) {
-			break
-		}
-	}
+	env = env.inMillis()
+	out := Outcome{Records: l.fireDue(env)}
 	if req == nil {
 		return out
 	}
@@ -58,10 +58,10 @@ func (l *Lobby) Step(req *Request, env Env) Outcome {
 	out.Repeats = l.recall(req.ID)
 	switch {
 	case l.phase == "" && !creates:
-		err = refuse(CodeLobbyNotFound, "there is no lobby %s", l.id)
+		err = details{"lobby": l.id}.refuse(CodeLobbyNotFound, "there is no lobby %s", l.id)
 	case out.Repeats != 0:
 	case l.phase == PhaseClosed:
-		err = refuse(CodeLobbyClosed, "lobby %s has closed", l.id)
+		err = details{"lobby": l.id}.refuse(CodeLobbyClosed, "lobby %s has closed", l.id)
 	default:
 		record, err = l.decide(*req, env)
 	}
@@ -70,6 +70,18 @@ func (l *Lobby) Step(req *Request, env Env) Outcome {
 	}
 	out.Refusal, _ = errors.AsType[*Refusal](err)
 	return out
+}
+
+// Try returns what [Lobby.Step] would, and leaves the lobby as it is.
+func (l *Lobby) Try(req *Request, env Env) Outcome {
+	trial := l.clone()
+	trial.ids = slices.Clone(l.ids)
+	return trial.Step(req, env)
+}
+
+func (env Env) inMillis() Env {
+	env.Now, env.Resumed, env.Beat = toMillis(env.Now), toMillis(env.Resumed), toMillis(env.Beat)
+	return env
 }
 
 func toMillis(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
@@ -84,7 +96,8 @@ func (l *Lobby) decide(req Request, env Env) (*Record, error) {
 		return nil, refuse(CodeInvalidCommand, "%v", err)
 	}
 	d.record.Command = StoredCommand{
-		ID: req.ID, Type: kind.name, By: req.By, Source: req.Source, Player: kind.playerOf(req.Command), encoded: encoded,
+		ID: req.ID, Type: kind.name, By: req.By, Source: req.Source, Player: kind.playerOf(req.Command),
+		Server: serverOf(req), encoded: encoded,
 	}
 
 	var before Lobby
@@ -103,7 +116,7 @@ func (l *Lobby) decide(req Request, env Env) (*Record, error) {
 		if l.phase == "" || refusal.Code == CodeTooLarge {
 			return nil, refusal
 		}
-		d.record.Events, d.record.Error = nil, refusal
+		d.record.Events, d.record.Error, d.record.Inputs.Seed = nil, refusal, ""
 		l.begin(d.record)
 	}
 	l.finish(d.record)

@@ -21,7 +21,7 @@ func (c SwitchTeam) decide(d *decision) error {
 	case mode == "lobby" && d.phase == PhaseStarted:
 		return refuse(CodeSwitchingDisabled, "players cannot switch teams during the match")
 	}
-	return d.enter(m, c.Team, d.settings.Balance && d.settings.BalanceSwitches)
+	return d.moveTo(m, c.Team, movedSwitched)
 }
 
 // AssignTeam moves a player, whatever the switching and balance settings say.
@@ -36,32 +36,37 @@ func (c AssignTeam) decide(d *decision) error {
 	if err != nil {
 		return err
 	}
-	return d.enter(m, c.Team, false)
+	return d.moveTo(m, c.Team, movedAssigned)
 }
 
-func (d *decision) enter(m *member, ref TeamRef, keepBalance bool) error {
+func (d *decision) moveTo(m *member, ref TeamRef, reason string) error {
 	t, err := d.team(ref)
-	switch {
+	if err != nil || t.index == m.team {
+		return err
+	}
+	keepsBalance := reason == movedSwitched && d.settings.Balance && d.settings.BalanceSwitches
+	switch err := d.needNoPeek(m, t.index); {
 	case err != nil:
 		return err
-	case t.index == m.team:
-	case d.hasRoom(t, 1) && keepBalance && d.wouldUnbalance(m, t):
-		return refuse(CodeWouldUnbalance, "moving to %s would leave the teams uneven", t.name)
-	case d.hasRoom(t, 1):
-		d.move(m, t.index)
-	case m.bot || t.bots == 0:
+	case !d.hasRoom(t, 1) && (m.bot || t.bots == 0):
 		return d.refuseTeamFull(t)
+	case !d.hasRoom(t, 1) && m.team != NoTeam:
+		d.exchange(m, d.newestBot(t), reason)
+		return nil
+	case d.hasRoom(t, 1) && keepsBalance && d.wouldUnbalance(m, t):
+		return details{"team": t.index}.refuse(CodeWouldUnbalance, "moving to %s would leave the teams uneven", t.name)
 	case m.team == NoTeam:
-		d.replaceBot(t)
-		d.move(m, t.index)
-	default:
-		d.exchange(m, d.newestBot(t))
+		d.makeWay(t, m.bot, false)
 	}
+	d.move(m, t.index, reason)
 	return nil
 }
 
 // wouldUnbalance compares the teams as they would be after the move.
 func (d *decision) wouldUnbalance(m *member, to *team) bool {
+	if m.team == NoTeam && !m.bot && len(d.standIns(to)) > 0 { // A bot gives way, so the team does not grow.
+		return false
+	}
 	chosen := to.size + 1
 	smallest := chosen
 	for _, t := range d.teams {
@@ -79,10 +84,11 @@ func (d *decision) wouldUnbalance(m *member, to *team) bool {
 	return chosen-smallest > d.settings.MaxImbalance
 }
 
-func (d *decision) exchange(a, b *member) {
+// exchange moves a for the given reason, and b the other way.
+func (d *decision) exchange(a, b *member, reason string) {
 	if from, to := a.team, b.team; from != to {
-		d.move(a, to)
-		d.move(b, from)
+		d.move(a, to, reason)
+		d.move(b, from, movedSwapped)
 	}
 }
 
@@ -100,7 +106,10 @@ func (c SwapPlayers) decide(d *decision) error {
 	if err := firstError(firstAbsent, secondAbsent, firstUnseated, secondUnseated, d.needNoCountdown()); err != nil {
 		return err
 	}
-	d.exchange(first, second)
+	if err := firstError(d.needNoPeek(first, second.team), d.needNoPeek(second, first.team)); err != nil {
+		return err
+	}
+	d.exchange(first, second, movedSwapped)
 	return nil
 }
 
@@ -129,11 +138,14 @@ func (c SwapTeams) decide(d *decision) error {
 		return nil
 	}
 	ofA, ofB := d.membersOf(a), d.membersOf(b)
+	if err := firstError(d.needNoPeeks(ofA, b.index), d.needNoPeeks(ofB, a.index)); err != nil {
+		return err
+	}
 	for _, m := range ofA {
-		d.move(m, b.index)
+		d.move(m, b.index, movedSwapped)
 	}
 	for _, m := range ofB {
-		d.move(m, a.index)
+		d.move(m, a.index, movedSwapped)
 	}
 	d.emit(TeamsSwapped{Teams: [2]int{a.index, b.index}})
 	return nil
@@ -151,42 +163,4 @@ func (e TeamsSwapped) apply(l *Lobby) {
 			known.team = e.Teams[1-i]
 		}
 	}
-}
-
-// Rebalance moves the newest members of the largest team to the smallest, until they are within max_imbalance.
-type Rebalance struct{}
-
-func (Rebalance) decide(d *decision) error {
-	if err := d.needNoCountdown(); err != nil {
-		return err
-	}
-	for range d.players { // Nobody moves twice.
-		if len(d.teams) == 0 {
-			break
-		}
-		from, to := d.largestTeam(), d.smallestTeam()
-		if from == to || from.size-to.size <= d.settings.MaxImbalance {
-			break
-		}
-		d.move(d.firstToMove(from), to.index)
-	}
-	return nil
-}
-
-// firstToMove is the team's newest bot, else its newest human with no party mate on it, else its newest human.
-func (d *decision) firstToMove(t *team) *member {
-	if t.bots > 0 {
-		return d.newestBot(t)
-	}
-	members := d.membersOf(t)
-	parties := map[string]int{}
-	for _, m := range members {
-		parties[m.party]++
-	}
-	for _, m := range slices.Backward(members) {
-		if m.party == "" || parties[m.party] == 1 {
-			return m
-		}
-	}
-	return members[len(members)-1]
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/muster/muster/internal/names"
 	"github.com/muster/muster/internal/strictjson"
 )
 
@@ -47,13 +48,13 @@ func (d *decision) team(ref TeamRef) (*team, error) {
 		t = d.teamCalled(ref.text)
 	}
 	if !ref.byIndex && t == nil { // The text that a team was created with names it, even if that was cleaned or cut.
-		t = d.teamCalled(cleanName(ref.text, ""))
+		t = d.teamCalled(names.Clean(ref.text, ""))
 	}
 	if index, err := strconv.Atoi(ref.String()); t == nil && err == nil {
 		t = d.teamAt(index)
 	}
 	if t == nil {
-		return nil, refuse(CodeUnknownTeam, "there is no team %s", strictjson.Quote(ref.String()))
+		return nil, details{"team": ref}.refuse(CodeUnknownTeam, "there is no team %s", strictjson.Quote(ref.String()))
 	}
 	return t, nil
 }
@@ -98,10 +99,22 @@ func (l *Lobby) setTeam(m *member, index int) {
 	tally(l.teamAt(index), 1)
 }
 
+const (
+	movedJoined      = "joined"
+	movedRemembered  = "remembered"
+	movedSwitched    = "switched"
+	movedAssigned    = "assigned"
+	movedSwapped     = "swapped"
+	movedRebalanced  = "rebalanced"
+	movedPlaced      = "placed"
+	movedDrafted     = "drafted"
+	movedTeamDeleted = "team_deleted"
+)
+
 // move emits a player's change of team and all that follows from it.
-func (d *decision) move(m *member, to int) {
-	d.emit(TeamChanged{Player: m.id, Team: to, From: m.team})
-	d.setReady(m, false)
+func (d *decision) move(m *member, to int, reason string) {
+	d.emit(TeamChanged{Player: m.id, Team: to, From: m.team, Reason: reason})
+	d.unreadyForChange(m)
 	d.noteLineup()
 }
 
@@ -110,9 +123,18 @@ type TeamChanged struct {
 	Player PlayerID `json:"player"`
 	Team   int      `json:"team"`
 	From   int      `json:"from"`
+	// Reason is joined, remembered, switched, assigned, swapped, rebalanced, placed, drafted or team_deleted.
+	// Records of rules 1 have none.
+	Reason string `json:"reason,omitzero"`
 }
 
-func (e TeamChanged) apply(l *Lobby) { l.update(e.Player, func(m *member) { l.setTeam(m, e.Team) }) }
+func (e TeamChanged) apply(l *Lobby) {
+	l.update(e.Player, func(m *member) {
+		l.setTeam(m, e.Team)
+		m.rebalanced = m.rebalanced || e.Reason == movedRebalanced
+		m.draftedTeam = l.stage == StageDraft && (e.Reason == movedDrafted || e.Reason == movedPlaced)
+	})
+}
 
 // CreateTeam adds a team at the lowest free index. Its name and tag default to those of that index.
 type CreateTeam struct {
@@ -125,10 +147,10 @@ func (c CreateTeam) decide(d *decision) error {
 		return err
 	}
 	if len(d.teams) >= d.settings.MaxTeams {
-		return refuse(CodeTooManyTeams, "the lobby has all of its %d teams", d.settings.MaxTeams)
+		return details{"max_teams": d.settings.MaxTeams}.refuse(CodeTooManyTeams, "the lobby has all of its %d teams", d.settings.MaxTeams)
 	}
 	if taken := d.takenTeamName(c); taken != "" {
-		return refuse(CodeTeamExists, "there already is a team %s", strictjson.Quote(taken))
+		return details{"team": taken}.refuse(CodeTeamExists, "there already is a team %s", strictjson.Quote(taken))
 	}
 	d.createTeam(c)
 	return nil
@@ -136,7 +158,7 @@ func (c CreateTeam) decide(d *decision) error {
 
 // takenTeamName returns the given name or tag that a team already answers to, or "".
 func (d *decision) takenTeamName(c CreateTeam) string {
-	for _, given := range []string{cleanName(c.Name, ""), cleanName(c.Tag, "")} {
+	for _, given := range []string{names.Clean(c.Name, ""), names.Clean(c.Tag, "")} {
 		if given != "" && d.teamCalled(given) != nil {
 			return given
 		}
@@ -153,7 +175,7 @@ func (d *decision) createTeam(c CreateTeam) *team {
 	if index <= 'Z'-'A' {
 		name = "Team " + string('A'+rune(index))
 	}
-	d.emit(TeamCreated{Team: index, Name: cleanName(c.Name, name), Tag: cleanName(c.Tag, "Team."+strconv.Itoa(index))})
+	d.emit(TeamCreated{Team: index, Name: names.Clean(c.Name, name), Tag: names.Clean(c.Tag, "Team."+strconv.Itoa(index))})
 	return d.teamAt(index)
 }
 
@@ -181,8 +203,14 @@ func (c DeleteTeam) decide(d *decision) error {
 	if err != nil {
 		return err
 	}
-	for _, m := range d.membersOf(t) {
-		d.move(m, NoTeam)
+	members := d.membersOf(t)
+	for _, other := range d.teams { // The members may end up on any of them.
+		if err := d.needNoPeeks(members, other.index); err != nil {
+			return err
+		}
+	}
+	for _, m := range members {
+		d.move(m, NoTeam, movedTeamDeleted)
 	}
 	d.emit(TeamDeleted{Team: t.index, Name: t.name, Tag: t.tag})
 	return nil

@@ -1,13 +1,20 @@
 package domain
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 const (
-	timerGrace    = "grace"
-	timerDeadline = "deadline"
-	timerStart    = "start"
-	timerIdle     = "idle"
-	timerExpiry   = "expiry"
+	timerGrace        = "grace"
+	timerServer       = "server"
+	timerStage        = "stage"
+	timerDeadline     = "deadline"
+	timerIntermission = "intermission"
+	timerStart        = "start"
+	timerAway         = "away"
+	timerIdle         = "idle"
+	timerExpiry       = "expiry"
 )
 
 type timer struct {
@@ -16,15 +23,33 @@ type timer struct {
 	player PlayerID
 }
 
-// NextTimer returns when the lobby next needs a [Lobby.Step] with no request, given [Env.Resumed].
-// A lobby that is not live has no timer.
+// onTimer has what each timer does. Each emits an event that clears or moves its timer.
+var onTimer = map[string]func(*decision, timer){
+	timerGrace:        func(d *decision, t timer) { d.remove(d.find(t.player), leftTimeout) },
+	timerServer:       func(d *decision, _ timer) { d.loseServer(releasedTimeout) },
+	timerStage:        func(d *decision, _ timer) { d.stageTimedOut() },
+	timerDeadline:     func(d *decision, _ timer) { d.startMatch() },
+	timerIntermission: func(d *decision, _ timer) { d.emit(IntermissionEnded{}) },
+	timerStart:        func(d *decision, _ timer) { d.restarted = true; d.beginStart() },
+	timerAway:         func(d *decision, t timer) { d.remove(d.find(t.player), leftAway) },
+	timerIdle:         func(d *decision, _ timer) { d.close(LobbyClosed{Reason: closedIdle}) },
+	timerExpiry:       func(d *decision, _ timer) { d.close(LobbyClosed{Reason: closedExpired}) },
+}
+
+// NextTimer is [Lobby.NextStep] for a caller whose [Env] has only Resumed.
 func (l *Lobby) NextTimer(resumed time.Time) (time.Time, bool) {
-	t, ok := l.nextTimer(toMillis(resumed))
+	return l.NextStep(Env{Resumed: resumed})
+}
+
+// NextStep returns when the lobby next needs a [Lobby.Step] with no request, given the env's Resumed and Beat.
+// A lobby that is not live has no timer.
+func (l *Lobby) NextStep(env Env) (time.Time, bool) {
+	t, ok := l.nextTimer(env.inMillis())
 	return t.due, ok
 }
 
 // nextTimer looks at the timers in the order that breaks their ties.
-func (l *Lobby) nextTimer(resumed time.Time) (timer, bool) {
+func (l *Lobby) nextTimer(env Env) (timer, bool) {
 	if l.phase == "" || l.phase == PhaseClosed {
 		return timer{}, false
 	}
@@ -34,30 +59,55 @@ func (l *Lobby) nextTimer(resumed time.Time) (timer, bool) {
 			next = timer{due: due, kind: kind, player: player}
 		}
 	}
+	s, inputs := &l.settings, l.newInputs(env)
+	resumed := latest(l.resumed, inputs.ResumedAt)
 	if m := l.nextGrace(); m != nil {
 		consider(m.heldUntil, timerGrace, m.id)
 	}
-	consider(l.deadline, timerDeadline, "")
+	if l.watchesServer() {
+		consider(s.ServerTimeout.after(latest(l.beatAt, inputs.BeatAt)), timerServer, "")
+	}
+	if l.stage == StageClock {
+		consider(l.deadline, timerDeadline, "")
+	} else if l.timeLimit() > 0 {
+		consider(latest(l.deadline, resumed), timerStage, "")
+	}
+	consider(l.intermissionEnds, timerIntermission, "")
 	consider(l.startsAt, timerStart, "")
-	timeout := l.settings.IdleTimeout
+	if s.AwayAfter > 0 {
+		if m := l.nextAway(); m != nil {
+			consider(s.AwayAfter.after(latest(m.activeAt, resumed)), timerAway, m.id)
+		}
+	}
+	timeout := s.IdleTimeout
 	if l.phase == PhaseStarted {
-		timeout = l.settings.MatchIdleTimeout
+		timeout = s.MatchIdleTimeout
 	}
 	consider(timeout.after(latest(l.idleSince, resumed)), timerIdle, "")
 	consider(l.expiresAt, timerExpiry, "")
 	return next, true
 }
 
+// newInputs returns the times in env that the lobby's records do not have yet. The next record stores them, so that
+// deciding it again fires the same timers. A new owner counts as a beat.
+func (l *Lobby) newInputs(env Env) (inputs Inputs) {
+	if l.phase != "" && env.Resumed.After(l.idleSince) {
+		inputs.ResumedAt = env.Resumed
+	}
+	if beat := latest(env.Beat, inputs.ResumedAt); l.watchesServer() && beat.After(l.beatAt) {
+		inputs.BeatAt = beat
+	}
+	return inputs
+}
+
 func (l *Lobby) nextGrace() *member {
 	var next *member
-	for _, members := range [][]*member{l.players, l.spectators} {
-		for _, m := range members {
-			if m.connected || m.heldUntil.IsZero() || m.role == RolePlayer && l.gracesPaused() {
-				continue
-			}
-			if next == nil || m.heldUntil.Before(next.heldUntil) || m.heldUntil.Equal(next.heldUntil) && m.joined < next.joined {
-				next = m
-			}
+	for m := range l.members {
+		if m.connected || m.heldUntil.IsZero() || m.role == RolePlayer && l.gracesPaused() {
+			continue
+		}
+		if next == nil || m.heldUntil.Before(next.heldUntil) || m.heldUntil.Equal(next.heldUntil) && m.joined < next.joined {
+			next = m
 		}
 	}
 	return next
@@ -65,23 +115,27 @@ func (l *Lobby) nextGrace() *member {
 
 func (l *Lobby) gracesPaused() bool { return l.phase == PhaseStarted && !l.settings.JoinInProgress }
 
-// fire writes a timer's record. Each case emits an event that clears its timer.
+// fireDue writes a record for each timer that is due. It panics if a rule leaves its own timer due, since the
+// alternative is to write records for ever.
+func (l *Lobby) fireDue(env Env) (records []*Record) {
+	var last timer
+	for t, ok := l.nextTimer(env); ok && !t.due.After(latest(env.Now, l.at)); t, ok = l.nextTimer(env) {
+		if t == last {
+			panic(fmt.Sprintf("lobby %s: the %s timer is still due after it has fired", l.id, t.kind))
+		}
+		records, last = append(records, l.fire(t, env)), t
+		if env.oneTick && !l.at.Before(env.Now) {
+			break
+		}
+	}
+	return records
+}
+
 func (l *Lobby) fire(t timer, env Env) *Record {
 	d := l.newDecision(t.due, env)
 	d.record.Command = StoredCommand{Type: TickType, Timer: t.kind, Player: t.player}
 	l.begin(d.record)
-	switch t.kind {
-	case timerGrace:
-		d.remove(l.find(t.player), leftTimeout)
-	case timerDeadline:
-		d.startMatch()
-	case timerStart:
-		d.startCountdown()
-	case timerIdle:
-		d.emit(LobbyClosed{Reason: closedIdle})
-	case timerExpiry:
-		d.emit(LobbyClosed{Reason: closedExpired})
-	}
+	onTimer[t.kind](d, t)
 	d.reconcile()
 	l.finish(d.record)
 	return d.record

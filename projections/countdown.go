@@ -13,7 +13,8 @@ type Countdown struct {
 	// AsOf is the time that SpawnDelay was worked out for.
 	AsOf  time.Time    `json:"as_of"`
 	Phase domain.Phase `json:"phase"`
-	// SpawnDelay is the whole seconds left, rounded up; 0 once started; otherwise -1.
+	Stage domain.Stage `json:"stage"`
+	// SpawnDelay is the whole seconds left, rounded up, in the stage clock; 0 once started; otherwise -1.
 	SpawnDelay              int               `json:"spawn_delay"`
 	Active                  bool              `json:"active"`
 	Deadline                *time.Time        `json:"deadline"`
@@ -29,8 +30,9 @@ type Countdown struct {
 	Map        *string `json:"map"`
 }
 
-// Wait is one reason why a lobby has not started: shutdown_lock, min_players, manual_start or free_seats; or with
-// a Player, not_arrived, disconnected, no_team, no_character, unverified or not_ready.
+// Wait is one reason why a lobby has not started: shutdown_lock, min_players, manual_start, free_seats, min_teams,
+// uneven_teams, intermission or start_failed; or with a Player,
+// not_arrived, disconnected, no_team, no_character, unverified or not_ready.
 type Wait struct {
 	Reason string          `json:"reason"`
 	Player domain.PlayerID `json:"player,omitzero"`
@@ -38,29 +40,64 @@ type Wait struct {
 
 type countdownFold struct {
 	phase    domain.Phase
-	deadline *time.Time
+	stage    domain.Stage
+	deadline *time.Time // of the clock
 	startsAt *time.Time
 	round    int
 	mapName  *string
-	starting bool
-	locked   bool
+
+	starting, locked, intermission, blocked bool
+}
+
+func (f *countdownFold) enter(stage domain.Stage) {
+	f.stage, f.phase, f.deadline = stage, stage.Phase(), nil
+	f.starting = f.starting && stage == domain.StagePlaying
+	if stage != domain.StageGathering {
+		f.intermission, f.blocked = false, false
+	}
+}
+
+// applyStage folds the events that change the stage.
+func (f *countdownFold) applyStage(e domain.Event) bool {
+	switch e := e.(type) {
+	case domain.LobbyCreated:
+		*f = countdownFold{round: 1, mapName: e.Map}
+		f.enter(domain.StageGathering)
+	case domain.StageChanged:
+		f.enter(e.Stage)
+	case domain.CountdownStarted:
+		f.enter(domain.StageClock)
+		f.deadline, f.starting = new(e.Deadline), true
+	case domain.CountdownCancelled:
+		f.enter(domain.StageGathering)
+	case domain.StartFailed:
+		f.enter(domain.StageGathering)
+		f.blocked = len(e.Players) == 0
+	case domain.MatchStarted:
+		f.enter(domain.StagePlaying)
+	case domain.MatchEnded:
+		f.enter(domain.StageGathering)
+		f.round, f.mapName = e.NextRound, e.NextMap
+	case domain.LobbyClosed:
+		f.enter(domain.StageClosed)
+		f.startsAt = nil
+	default:
+		return false
+	}
+	return true
 }
 
 // apply takes the roster with the event already folded in.
 func (f *countdownFold) apply(e domain.Event, roster *rosterFold) bool {
 	switch e := e.(type) {
-	case domain.LobbyCreated:
-		*f = countdownFold{phase: domain.PhaseOpen, round: 1, mapName: e.Map}
-	case domain.CountdownStarted:
-		f.phase, f.deadline, f.starting = domain.PhaseCountdown, new(e.Deadline), true
-	case domain.CountdownCancelled:
-		f.phase, f.deadline, f.starting = domain.PhaseOpen, nil, false
-	case domain.MatchStarted:
-		f.phase, f.deadline = domain.PhaseStarted, nil
-	case domain.MatchEnded:
-		f.phase, f.starting, f.round, f.mapName = domain.PhaseOpen, false, e.NextRound, e.NextMap
-	case domain.LobbyClosed:
-		f.phase, f.deadline, f.startsAt, f.starting = domain.PhaseClosed, nil, nil, false
+	case domain.IntermissionStarted:
+		f.intermission = true
+	case domain.IntermissionEnded:
+		f.intermission = false
+	case domain.StartUnblocked:
+		f.blocked = false
+	case domain.MapChanged:
+		f.mapName = e.Map
 	case domain.PlayerSpawned:
 		f.starting = false
 	case domain.PlayerLeft, domain.PlayerDisconnected:
@@ -80,6 +117,12 @@ func (f *countdownFold) apply(e domain.Event, roster *rosterFold) bool {
 // Phase returns the lobby's phase, or "" before its first record.
 func (v *Views) Phase() domain.Phase { return v.countdown.phase }
 
+// Stage returns the lobby's stage, or "" before its first record.
+func (v *Views) Stage() domain.Stage { return v.countdown.stage }
+
+// Staged reports whether the lobby has an accept, a draft, a game server or loading in its starts.
+func (v *Views) Staged() bool { return v.lobby.Settings.Staged() }
+
 // Deadline returns when the running countdown ends, if one is running.
 func (v *Views) Deadline() (time.Time, bool) {
 	if v.countdown.deadline == nil {
@@ -96,17 +139,17 @@ func (v *Views) Countdown(asOf time.Time) Countdown {
 		asOf = v.at
 	}
 	view := Countdown{
-		AsOf: asOf, Phase: f.phase, SpawnDelay: -1, Deadline: f.deadline, StartsAt: f.startsAt,
+		AsOf: asOf, Phase: f.phase, Stage: f.stage, SpawnDelay: -1, Deadline: f.deadline, StartsAt: f.startsAt,
 		AllowingCharacterSelect: f.phase == domain.PhaseOpen && !f.locked, CanSpawn: f.phase == domain.PhaseStarted,
 		MatchStarting: f.starting, LockedForShutdown: f.locked, Round: f.round, Map: f.mapName,
 		Ready: []domain.PlayerID{}, WaitingFor: []Wait{},
 	}
-	switch f.phase {
-	case domain.PhaseOpen:
+	switch {
+	case f.phase == domain.PhaseOpen:
 		view.WaitingFor = v.waitingFor()
-	case domain.PhaseCountdown:
+	case f.deadline != nil:
 		view.SpawnDelay = int(max(0, (f.deadline.Sub(asOf)+time.Second-1)/time.Second))
-	case domain.PhaseStarted:
+	case f.phase == domain.PhaseStarted:
 		view.SpawnDelay = 0
 	}
 	view.Active = view.SpawnDelay >= 0

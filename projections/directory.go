@@ -12,6 +12,7 @@ type Listing struct {
 	Revision   domain.Revision `json:"revision"`
 	Code       string          `json:"code"`
 	Phase      domain.Phase    `json:"phase"`
+	Stage      domain.Stage    `json:"stage"`
 	Visibility string          `json:"visibility"`
 	// Players counts the seats that are taken, by Bots too.
 	Players    int `json:"players"`
@@ -23,7 +24,7 @@ type Listing struct {
 	LargestParty int  `json:"largest_party"`
 	Spectators   int  `json:"spectators"`
 	HasPassword  bool `json:"has_password"`
-	// Joinable says that the lobby is open and has a seat for anyone, with no password or reservation.
+	// Joinable says that the lobby is open and has a seat and a team for anyone, with no password or reservation.
 	Joinable   bool              `json:"joinable"`
 	Map        *string           `json:"map"`
 	Attributes map[string]string `json:"attributes"`
@@ -34,13 +35,19 @@ type Listing struct {
 func (v *Views) Listing() Listing {
 	rules := &v.lobby.Settings
 	l := Listing{
-		Lobby: v.id, Revision: v.revision, Code: v.lobby.Code, Phase: v.countdown.phase, Visibility: rules.Visibility,
-		Players: len(v.roster.players), MaxPlayers: rules.MaxPlayers, Spectators: len(v.roster.spectators),
+		Lobby: v.id, Revision: v.revision, Code: v.lobby.Code, Phase: v.countdown.phase, Stage: v.countdown.stage,
+		Visibility: rules.Visibility,
+		Players:    len(v.roster.players), MaxPlayers: rules.MaxPlayers, Spectators: len(v.roster.spectators),
 		HasPassword: v.lobby.HasPassword, Map: v.countdown.mapName, Attributes: v.lobby.Attributes, CreatedAt: v.lobby.CreatedAt,
 	}
 	l.Bots = l.Players - len(v.analytics.humans)
 	now := v.standing()
 	l.FreeSeats, l.LargestParty = now.FreeSeats(), now.LargestParty()
-	l.Joinable = l.Phase == domain.PhaseOpen && !l.HasPassword && now.NoSeats(1, false) == ""
+	l.Joinable = l.Phase == domain.PhaseOpen && !l.HasPassword && now.TakesAnyone()
 	return l
+}
+
+// AdmitsLate is the listing's Joinable for a lobby whose match has started.
+func (v *Views) AdmitsLate() bool {
+	return v.countdown.phase == domain.PhaseStarted && !v.lobby.HasPassword && v.standing().TakesAnyone()
 }

@@ -16,10 +16,13 @@ func (v *Views) appendRoster(b []byte) []byte {
 	b = appendList(append(b, `,"players":`...), f.players, v.appendPlayer)
 	b = appendList(append(b, `,"teams":`...), f.teams, appendTeam)
 	b = appendList(append(b, `,"spectators":`...), f.spectators, appendSpectator)
+	b = appendList(append(b, `,"seat_queue":`...), f.seatQueue, jsonout.String)
 	b = strconv.AppendBool(append(b, `,"friendly_fire":`...), rules.FriendlyFire)
 	b = jsonout.String(append(b, `,"own_color":`...), rules.OwnColor)
 	b = jsonout.String(append(b, `,"enemy_color":`...), rules.EnemyColor)
-	b = appendList(append(b, `,"preload":`...), f.preload(), jsonout.String)
+	characters, items := v.preload(serverEyes)
+	b = appendList(append(b, `,"preload":`...), characters, jsonout.String)
+	b = appendList(append(b, `,"preload_items":`...), items, jsonout.String)
 	return append(b, '}')
 }
 
@@ -45,7 +48,24 @@ func (v *Views) appendPlayer(b []byte, s *seat) []byte {
 	b = appendList(append(b, `,"items":`...), s.pick.Items, jsonout.String)
 	b = appendMap(append(b, `,"cosmetics":`...), s.pick.Cosmetics)
 	b = appendMap(append(b, `,"attributes":`...), s.attributes)
+	b = append(b, `,"equipped_json":`...)
+	if loadout := v.loadout(s.pick); loadout != nil {
+		b = append(appendList(append(b, `{"equipped":`...), loadout.Equipped, appendEquipped), '}')
+	} else {
+		b = append(b, "null"...)
+	}
+	if s.rating != nil {
+		b = jsonout.Value(append(b, `,"rating":`...), s.rating)
+	}
 	return append(b, '}')
+}
+
+func appendEquipped(b []byte, e Equipped) []byte {
+	b = append(b, '{')
+	if e.Slot != "" {
+		b = append(jsonout.String(append(b, `"slot":`...), e.Slot), ',')
+	}
+	return append(jsonout.String(append(b, `"id":`...), e.ID), '}')
 }
 
 func appendTeam(b []byte, t team) []byte {
@@ -66,6 +86,7 @@ func appendSpectator(b []byte, s Spectator) []byte {
 func (c *Countdown) appendJSON(b []byte) []byte {
 	b = jsonout.Time(append(b, `{"as_of":`...), c.AsOf)
 	b = jsonout.String(append(b, `,"phase":`...), c.Phase)
+	b = jsonout.String(append(b, `,"stage":`...), c.Stage)
 	b = strconv.AppendInt(append(b, `,"spawn_delay":`...), int64(c.SpawnDelay), 10)
 	b = strconv.AppendBool(append(b, `,"active":`...), c.Active)
 	b = appendTime(append(b, `,"deadline":`...), c.Deadline)

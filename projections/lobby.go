@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/settings"
 )
 
@@ -20,6 +21,16 @@ type Lobby struct {
 	CreatedAt    time.Time          `json:"created_at"`
 	ExpiresAt    time.Time          `json:"expires_at"`
 	ClosedReason *string            `json:"closed_reason"`
+}
+
+type lobbyFields Lobby
+
+// MarshalJSON writes every setting, also those that a record leaves out.
+func (l Lobby) MarshalJSON() ([]byte, error) {
+	return jsonout.Try(nil, struct {
+		Settings any `json:"settings"`
+		lobbyFields
+	}{settings.Whole(l.Settings), lobbyFields(l)})
 }
 
 // Lobby returns the lobby view.
@@ -39,6 +50,8 @@ func (l *Lobby) apply(r *domain.Record, e domain.Event) bool {
 		}
 	case domain.SettingsChanged:
 		l.Settings = settings.Filled(e.Settings)
+	case domain.JoinCodeChanged:
+		l.Code = e.Code
 	case domain.PasswordChanged:
 		l.HasPassword = e.HasPassword
 	case domain.AttributesChanged:

@@ -1,67 +1,18 @@
 package projections
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/muster/muster/domain"
 )
-
-// Roster is the roster view: who is in the lobby, on which team, and as what.
-type Roster struct {
-	Host         *domain.PlayerID `json:"host"`
-	Players      []Player         `json:"players"`
-	Teams        []Team           `json:"teams"`
-	Spectators   []Spectator      `json:"spectators"`
-	FriendlyFire bool             `json:"friendly_fire"`
-	OwnColor     string           `json:"own_color"`
-	EnemyColor   string           `json:"enemy_color"`
-	// Preload is what a game server must load for the picked characters, sorted.
-	Preload []string `json:"preload"`
-}
-
-// Player is one holder of a seat.
-type Player struct {
-	ID         domain.PlayerID      `json:"id"`
-	Name       string               `json:"name"`
-	Bot        bool                 `json:"bot"`
-	Connected  bool                 `json:"connected"`
-	Connection *domain.ConnectionID `json:"connection"`
-	Party      *string              `json:"party"`
-	Team       int                  `json:"team"`
-	Ready      bool                 `json:"ready"`
-	Spawned    bool                 `json:"spawned"`
-	Character  *string              `json:"character"`
-	Selection  domain.Selection     `json:"selection"`
-	Verified   bool                 `json:"verified"`
-	PickedAt   *domain.Revision     `json:"picked_at"`
-	Items      []string             `json:"items"`
-	Cosmetics  map[string]string    `json:"cosmetics"`
-	Attributes map[string]string    `json:"attributes"`
-	// Color and CanDamage are set only in the roster as one member sees it.
-	Color     string `json:"color,omitzero"`
-	CanDamage *bool  `json:"can_damage,omitzero"`
-}
-
-// Team is one team, with its members in order of arrival.
-type Team struct {
-	Index   int               `json:"index"`
-	Name    string            `json:"name"`
-	Tag     string            `json:"tag"`
-	Members []domain.PlayerID `json:"members"`
-}
-
-// Spectator is a member without a seat.
-type Spectator struct {
-	ID        domain.PlayerID `json:"id"`
-	Name      string          `json:"name"`
-	Connected bool            `json:"connected"`
-}
 
 type rosterFold struct {
 	host       domain.PlayerID
 	players    []*seat
 	teams      []team
 	spectators []Spectator
+	seatQueue  []domain.PlayerID
 }
 
 type team struct {
@@ -76,6 +27,7 @@ type seat struct {
 	party      string
 	team       int
 	attributes map[string]string
+	rating     *float64
 	pick       *domain.CharacterPicked // never nil
 	pickedAt   domain.Revision         // 0 with no pick
 
@@ -83,6 +35,8 @@ type seat struct {
 }
 
 var noPick = new(domain.CharacterPicked)
+
+func (s *seat) losePick() { s.pick, s.pickedAt, s.verified = noPick, 0, false }
 
 func (s *seat) isConnectedHuman() bool { return s.connected && !s.bot }
 
@@ -110,9 +64,8 @@ func (f *rosterFold) update(id domain.PlayerID, change func(*seat)) {
 
 func (f *rosterFold) apply(r *domain.Record, e domain.Event) bool {
 	switch e.(type) {
-	case domain.LobbyCreated, domain.SettingsChanged, domain.LobbyClosed,
-		domain.CountdownStarted, domain.CountdownCancelled:
-		return true // The roster shows some settings, and the phase locks selections.
+	case domain.SettingsChanged, domain.TurnStarted:
+		return true // The roster shows some settings, and a new turn shows the hidden picks of the last.
 	}
 	return f.applyMembership(e) || f.applyPlayer(r, e) || f.applyTeams(e)
 }
@@ -127,11 +80,13 @@ func (f *rosterFold) applyMembership(e domain.Event) bool {
 		f.players = append(f.players, &seat{
 			id: e.Player, name: e.Name, connection: e.Connection, party: e.Party, team: domain.NoTeam,
 			attributes: e.Attributes, pick: noPick, bot: e.Bot, connected: e.Connected, reserved: e.Reserved, ready: e.Bot,
+			rating: e.Rating,
 		})
 	case domain.PlayerLeft:
 		f.update(e.Player, func(s *seat) { f.move(s, domain.NoTeam) })
 		f.players = slices.DeleteFunc(f.players, func(s *seat) bool { return s.id == e.Player })
 		f.spectators = slices.DeleteFunc(f.spectators, func(s Spectator) bool { return s.ID == e.Player })
+		f.seatQueue = without(f.seatQueue, e.Player)
 		if f.host == e.Player {
 			f.host = ""
 		}
@@ -141,9 +96,21 @@ func (f *rosterFold) applyMembership(e domain.Event) bool {
 			s.Connected = false
 		}
 	case domain.PlayerReconnected:
-		f.update(e.Player, func(s *seat) { s.connected, s.reserved, s.name, s.connection = true, false, e.Name, e.Connection })
+		f.update(e.Player, func(s *seat) {
+			s.connected, s.reserved, s.name, s.connection, s.rating = true, false, e.Name, e.Connection, cmp.Or(e.Rating, s.rating)
+		})
 		if s := f.spectator(e.Player); s != nil {
 			s.Connected, s.Name = true, e.Name
+		}
+	case domain.PlayerRenamed:
+		f.update(e.Player, func(s *seat) { s.name = e.Name })
+		if s := f.spectator(e.Player); s != nil {
+			s.Name = e.Name
+		}
+	case domain.SeatQueueChanged:
+		f.seatQueue = without(f.seatQueue, e.Player)
+		if e.Waiting {
+			f.seatQueue = append(f.seatQueue, e.Player)
 		}
 	case domain.HostChanged:
 		f.host = e.Player
@@ -173,7 +140,11 @@ func (f *rosterFold) applyPlayer(r *domain.Record, e domain.Event) bool {
 		f.update(e.Player, func(s *seat) { s.verified = true })
 	case domain.SelectionRejected:
 		if e.Cleared {
-			f.update(e.Player, func(s *seat) { s.pick, s.pickedAt, s.verified = noPick, 0, false })
+			f.update(e.Player, (*seat).losePick)
+		}
+	case domain.PicksCleared:
+		for _, id := range e.Players {
+			f.update(id, (*seat).losePick)
 		}
 	case domain.AttributesChanged:
 		if e.Player == nil {

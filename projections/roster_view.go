@@ -6,20 +6,95 @@ import (
 	"github.com/muster/muster/domain"
 )
 
+// Roster is the roster view: who is in the lobby, on which team, and as what.
+type Roster struct {
+	Host       *domain.PlayerID `json:"host"`
+	Players    []Player         `json:"players"`
+	Teams      []Team           `json:"teams"`
+	Spectators []Spectator      `json:"spectators"`
+	// SeatQueue lists the spectators who wait for a seat, the next one first.
+	SeatQueue    []domain.PlayerID `json:"seat_queue"`
+	FriendlyFire bool              `json:"friendly_fire"`
+	OwnColor     string            `json:"own_color"`
+	EnemyColor   string            `json:"enemy_color"`
+	// Preload is what a game server must load for the picked characters, sorted.
+	Preload []string `json:"preload"`
+	// PreloadItems is the same for the picked items.
+	PreloadItems []string `json:"preload_items"`
+}
+
+// Player is one holder of a seat.
+type Player struct {
+	ID         domain.PlayerID      `json:"id"`
+	Name       string               `json:"name"`
+	Bot        bool                 `json:"bot"`
+	Connected  bool                 `json:"connected"`
+	Connection *domain.ConnectionID `json:"connection"`
+	Party      *string              `json:"party"`
+	Team       int                  `json:"team"`
+	Ready      bool                 `json:"ready"`
+	Spawned    bool                 `json:"spawned"`
+	Character  *string              `json:"character"`
+	Selection  domain.Selection     `json:"selection"`
+	Verified   bool                 `json:"verified"`
+	PickedAt   *domain.Revision     `json:"picked_at"`
+	Items      []string             `json:"items"`
+	Cosmetics  map[string]string    `json:"cosmetics"`
+	Attributes map[string]string    `json:"attributes"`
+	// EquippedJSON is the pick as a loadout to save. It is nil with no pick or no catalog.
+	EquippedJSON *SavedLoadout `json:"equipped_json"`
+	// Rating is nil if the player has none, and in the roster as one member sees it.
+	Rating *float64 `json:"rating,omitzero"`
+	// Color and CanDamage are set only in the roster as one member sees it.
+	Color     string `json:"color,omitzero"`
+	CanDamage *bool  `json:"can_damage,omitzero"`
+}
+
+// SavedLoadout is a pick in the form that a join's equipped_json takes.
+type SavedLoadout struct {
+	Equipped []Equipped `json:"equipped"`
+}
+
+// Equipped is the character or one item of a loadout. An item that was picked under rules 1 has no Slot.
+type Equipped struct {
+	Slot string `json:"slot,omitzero"`
+	ID   string `json:"id"`
+}
+
+// Team is one team, with its members in order of arrival.
+type Team struct {
+	Index   int               `json:"index"`
+	Name    string            `json:"name"`
+	Tag     string            `json:"tag"`
+	Members []domain.PlayerID `json:"members"`
+}
+
+// Spectator is a member without a seat.
+type Spectator struct {
+	ID        domain.PlayerID `json:"id"`
+	Name      string          `json:"name"`
+	Connected bool            `json:"connected"`
+}
+
 // Roster returns the roster view.
-func (v *Views) Roster() Roster {
+func (v *Views) Roster() Roster { return v.rosterSeenBy(serverEyes) }
+
+func (v *Views) rosterSeenBy(viewer eyes) Roster {
 	f, rules := &v.roster, &v.lobby.Settings
 	view := Roster{
 		Host: orNil(f.host), Players: make([]Player, len(f.players)), Teams: make([]Team, len(f.teams)),
-		Spectators: orEmpty(slices.Clone(f.spectators)), Preload: f.preload(),
+		Spectators: orEmpty(slices.Clone(f.spectators)), SeatQueue: orEmpty(slices.Clone(f.seatQueue)),
 		FriendlyFire: rules.FriendlyFire, OwnColor: rules.OwnColor, EnemyColor: rules.EnemyColor,
 	}
+	view.Preload, view.PreloadItems = v.preload(viewer)
 	for i, s := range f.players {
+		pick := v.pickSeenBy(viewer, s)
 		view.Players[i] = Player{
 			ID: s.id, Name: s.name, Bot: s.bot, Connected: s.connected, Connection: orNil(s.connection), Party: orNil(s.party),
 			Team: s.team, Ready: s.ready, Spawned: s.spawned,
-			Character: orNil(s.pick.Character), Selection: v.selection(s), Verified: s.verified, PickedAt: orNil(s.pickedAt),
-			Items: orEmpty(s.pick.Items), Cosmetics: orEmptyMap(s.pick.Cosmetics), Attributes: orEmptyMap(s.attributes),
+			Character: orNil(pick.Character), Selection: v.selection(s), Verified: s.verified, PickedAt: orNil(s.pickedAt),
+			Items: orEmpty(pick.Items), Cosmetics: orEmptyMap(pick.Cosmetics), Attributes: orEmptyMap(s.attributes),
+			EquippedJSON: v.loadout(pick), Rating: viewer.ratingOf(s),
 		}
 	}
 	for i, t := range f.teams {
@@ -29,16 +104,30 @@ func (v *Views) Roster() Roster {
 	return view
 }
 
-// RosterFor returns the roster with each player's Color and CanDamage as that member sees them.
+func (v *Views) loadout(pick *domain.CharacterPicked) *SavedLoadout {
+	if pick == noPick || v.lobby.Catalog == nil {
+		return nil
+	}
+	equipped := make([]Equipped, 1+len(pick.Items))
+	equipped[0] = Equipped{Slot: "character", ID: pick.Character}
+	for i, id := range pick.Items {
+		equipped[1+i].ID = id
+		if i < len(pick.Slots) {
+			equipped[1+i].Slot = pick.Slots[i]
+		}
+	}
+	return &SavedLoadout{Equipped: equipped}
+}
+
+// RosterFor returns the roster as a member sees it: with each player's Color and CanDamage, and with no ratings or
+// hidden picks.
 // The error is a not_a_member [domain.Refusal].
 func (v *Views) RosterFor(viewer domain.PlayerID) (Roster, error) {
-	team := domain.NoTeam
-	if s := v.roster.seat(viewer); s != nil {
-		team = s.team
-	} else if v.roster.spectator(viewer) == nil {
-		return Roster{}, notAMember(viewer)
+	member, err := v.eyesOf(viewer)
+	if err != nil {
+		return Roster{}, err
 	}
-	view := v.Roster()
+	view, team := v.rosterSeenBy(member), member.team
 	freeForAll := v.lobby.Settings.SingleTeam && view.FriendlyFire
 	for i := range view.Players {
 		p := &view.Players[i]
@@ -64,14 +153,18 @@ func (v *Views) selection(s *seat) domain.Selection {
 	return s.pick.Selection
 }
 
-func (f *rosterFold) preload() []string {
-	assets := []string{}
+// preload returns the assets of the characters and of the items that the viewer can see, each sorted.
+func (v *Views) preload(viewer eyes) (characters, items []string) {
+	characters, items = []string{}, []string{}
 	var counted []string
-	for _, s := range f.players {
-		if len(s.pick.Preload) > 0 && !slices.Contains(counted, s.pick.Character) {
-			assets, counted = append(assets, s.pick.Preload...), append(counted, s.pick.Character)
+	for _, s := range v.roster.players {
+		pick := v.pickSeenBy(viewer, s)
+		if len(pick.Preload) > 0 && !slices.Contains(counted, pick.Character) {
+			characters, counted = append(characters, pick.Preload...), append(counted, pick.Character)
 		}
+		items = append(items, pick.PreloadItems...)
 	}
-	slices.Sort(assets)
-	return slices.Compact(assets)
+	slices.Sort(characters)
+	slices.Sort(items)
+	return slices.Compact(characters), slices.Compact(items)
 }

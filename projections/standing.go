@@ -6,14 +6,17 @@ import (
 )
 
 func (v *Views) standing() *standing.Lobby {
-	return &standing.Lobby{Terms: v.lobby.Settings.Terms(), Roster: &v.roster, Phase: string(v.countdown.phase), Locked: v.countdown.locked}
+	return &standing.Lobby{
+		Terms: v.lobby.Settings.Terms(), Roster: &v.roster, Stage: string(v.countdown.stage), Locked: v.countdown.locked,
+		Intermission: v.countdown.intermission, Blocked: v.countdown.blocked,
+	}
 }
 
 func (f *rosterFold) Players() int { return len(f.players) }
 func (f *rosterFold) Teams() int   { return len(f.teams) }
 
 func (f *rosterFold) Team(i int) standing.Team {
-	return standing.Team{Size: len(f.teams[i].Members), Bots: f.teams[i].bots}
+	return standing.Team{Index: f.teams[i].Index, Size: len(f.teams[i].Members), Bots: f.teams[i].bots}
 }
 
 func (f *rosterFold) Player(i int) standing.Player {

@@ -21,11 +21,13 @@ const (
 	ViewRoster        = "roster"
 	ViewNotifications = "notifications"
 	ViewAnalytics     = "analytics"
+	ViewMatch         = "match"
+	ViewDraft         = "draft"
 )
 
 // Names returns the name of every view.
 func Names() []string {
-	return []string{ViewLobby, ViewCountdown, ViewRoster, ViewNotifications, ViewAnalytics}
+	return []string{ViewLobby, ViewCountdown, ViewRoster, ViewNotifications, ViewAnalytics, ViewMatch, ViewDraft}
 }
 
 // Views is all the projections of one lobby. The zero value has seen no record. It is not safe for concurrent use.
@@ -42,6 +44,8 @@ type Views struct {
 	countdown     countdownFold
 	notifications notificationsFold
 	analytics     analyticsFold
+	match         matchFold
+	draft         draftFold
 }
 
 // Output is what one record gives subscribers.
@@ -49,6 +53,8 @@ type Output struct {
 	// Lobby, Countdown and Roster are false for a view that is sure to be as it was, and Queues if every member's
 	// notifications view is.
 	Lobby, Countdown, Roster, Queues bool
+	// Match and Draft say the same of those views, but are always false for a lobby that is not staged.
+	Match, Draft bool
 	// Notifications are those released, each viewer's in order of seq.
 	Notifications []Notification
 	Analytics     []AnalyticsEvent
@@ -62,9 +68,17 @@ func (v *Views) Apply(r *domain.Record) Output {
 	for _, e := range r.Events {
 		out.Analytics = v.analytics.apply(out.Analytics, r, e, before, &v.roster)
 		out.Queues = v.notifications.apply(e, v.Trace) || out.Queues
-		lobby, roster := v.lobby.apply(r, e), v.roster.apply(r, e)
-		countdown := v.countdown.apply(e, &v.roster)
-		out.Lobby, out.Roster, out.Countdown = out.Lobby || lobby, out.Roster || roster, out.Countdown || countdown || roster
+		out.Lobby = v.lobby.apply(r, e) || out.Lobby
+		stage := v.countdown.applyStage(e) // The stage locks selections, and hides or shows them.
+		out.Roster = v.roster.apply(r, e) || stage || out.Roster
+		out.Countdown = v.countdown.apply(e, &v.roster) || out.Roster || out.Countdown
+		out.Match = v.match.apply(e) || stage || out.Match
+		out.Draft = v.draft.apply(e) || stage || out.Draft
+	}
+	if v.Staged() { // A lobby that has just become staged publishes both.
+		out.Match, out.Draft = out.Match || out.Lobby, out.Draft || out.Lobby
+	} else {
+		out.Match, out.Draft = false, false
 	}
 	out.Notifications = v.notifications.release(r, v.lobby.Epoch, v.Trace)
 	return out
@@ -78,7 +92,7 @@ func (v *Views) At() time.Time { return v.at }
 
 // Options are those of a get.
 type Options struct {
-	// Player is the member who is looking. The notifications view needs one.
+	// Player is the member who is looking, and from whom the views hide what they may not see. The notifications view needs one.
 	Player domain.PlayerID `json:"player,omitzero"`
 	// After leaves out the notifications released up to this revision.
 	After domain.Revision `json:"after,omitzero"`
@@ -103,6 +117,11 @@ func (v *Views) AppendJSON(dst []byte, name string, options Options, asOf time.T
 		view, err = v.Notifications(options.Player, options.After)
 	case ViewAnalytics:
 		view = v.Analytics()
+	case ViewMatch:
+		_, err = v.eyesOfOptional(options.Player)
+		view = v.Match()
+	case ViewDraft:
+		view, err = v.DraftFor(options.Player)
 	default:
 		err = CheckName(name)
 	}
@@ -120,6 +139,7 @@ func CheckName(name string) error {
 	return &domain.Refusal{
 		Code:    domain.CodeUnknownView,
 		Message: fmt.Sprintf("there is no view %s among %v%s", strictjson.Quote(name), Names(), strictjson.Suggest(name, Names())),
+		Details: detail("view", name),
 	}
 }
 
@@ -127,7 +147,11 @@ func notAMember(id domain.PlayerID) error {
 	if id == "" {
 		return &domain.Refusal{Code: domain.CodeNotAMember, Message: `this view needs a member, in the field "player"`}
 	}
-	return &domain.Refusal{Code: domain.CodeNotAMember, Message: fmt.Sprintf("%s is not in this lobby", id)}
+	return &domain.Refusal{Code: domain.CodeNotAMember, Message: fmt.Sprintf("%s is not in this lobby", id), Details: detail("player", id)}
+}
+
+func detail(name string, value any) domain.RawJSON {
+	return domain.RawJSON(jsonout.Value(nil, map[string]any{name: value}))
 }
 
 // orNil gives the JSON null of a value that is absent.

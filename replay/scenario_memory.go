@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,7 @@ type MemoryTarget struct {
 	announced int // how many records Published has returned
 	outputs   []projections.Output
 	sent      int
+	seed      string // given by the scenario's present step, or empty
 }
 
 // NewMemoryTarget returns a target whose lobby will have this id, and expire 168 hours after its creation.
@@ -81,6 +83,9 @@ func (t *MemoryTarget) decide(req *domain.Request) (record *domain.Record, repea
 	if create, ok := req.Command.(domain.Create); ok && len(t.records) == 0 {
 		t.env.Catalog = t.catalogs[create.CatalogName()]
 	}
+	if _, ok := req.Command.(domain.NewCode); ok {
+		t.env.Code = nthCode(t.sent)
+	}
 	switch out := t.step(req); {
 	case out.Refusal != nil:
 		return nil, false, out.Refusal
@@ -99,11 +104,30 @@ func (t *MemoryTarget) decide(req *domain.Request) (record *domain.Record, repea
 }
 
 func (t *MemoryTarget) step(req *domain.Request) domain.Outcome {
+	t.env.Seed = cmp.Or(t.seed, "scenario")
 	out := t.lobby.Step(req, t.env)
 	for _, record := range out.Records {
 		t.records, t.outputs = append(t.records, record), append(t.outputs, t.views.Apply(record))
 	}
 	return out
+}
+
+// nthCode returns a join code that differs for each n.
+func nthCode(n int) string {
+	const letters = "ABCDEFGHJKMNPQRS"
+	code := []byte("NAAAAA")
+	for i := len(code) - 1; i > 0; i-- {
+		code[i], n = letters[n%len(letters)], n/len(letters)
+	}
+	return string(code)
+}
+
+func (t *MemoryTarget) beat(server string) error {
+	err := t.lobby.CheckServer(server)
+	if err == nil {
+		t.env.Beat = t.env.Now
+	}
+	return err
 }
 
 // Get answers with a view.

@@ -50,7 +50,18 @@ type scenarioRun struct {
 }
 
 func (r *scenarioRun) play(ctx context.Context, step *script.Step) (*script.Mismatch, error) {
+	memory, inMemory := r.target.(*MemoryTarget)
+	if inMemory {
+		memory.seed = step.Seed
+	} else if step.NeedsMemory() {
+		return nil, errors.New("an outage, a beat or a seed works only in memory: give the scenario clock: virtual")
+	}
 	switch step.Action {
+	case script.Outage:
+		memory.env.Resumed = memory.env.Now.Add(step.Wait)
+		return r.wait(ctx, step)
+	case script.Beat:
+		return matchRefusal(step, step.Action, refusalOnWire(memory.beat(step.Server))), nil
 	case script.Wait:
 		return r.wait(ctx, step)
 	case script.Expect:
@@ -116,7 +127,7 @@ func (r *scenarioRun) matchEffects(ctx context.Context, step *script.Step, revis
 		return nil, err
 	}
 	for _, record := range r.records.take(after, r.reached) {
-		if fired := messageField[[]any](record, "events"); step.Action == script.Wait {
+		if fired := messageField[[]any](record, "events"); step.IsWait() {
 			events = append(events, fired...)
 		}
 	}
@@ -139,10 +150,12 @@ func (r *scenarioRun) matchEffects(ctx context.Context, step *script.Step, revis
 	return m, nil
 }
 
+var viewsOfAMember = []string{projections.ViewRoster, projections.ViewNotifications, projections.ViewMatch, projections.ViewDraft}
+
 func (r *scenarioRun) expect(ctx context.Context, step *script.Step) (*script.Mismatch, error) {
 	for _, view := range step.Views {
 		player := step.As
-		if view.Name != projections.ViewRoster && view.Name != projections.ViewNotifications {
+		if !slices.Contains(viewsOfAMember, view.Name) {
 			player = ""
 		}
 		reply, err := r.get(ctx, view.Name, player)

@@ -17,7 +17,9 @@ const (
 	Duration Type = "duration"
 	Choice   Type = "choice"
 	Color    Type = "color"
-	Names    Type = "names" // a list of text, with no entry empty
+	Names    Type = "names"  // a list of text, with no entry empty
+	Counts   Type = "counts" // a map from text to a whole number
+	Steps    Type = "steps"  // a list of domain.DraftStep
 )
 
 // Setting describes one setting.
@@ -29,9 +31,9 @@ type Setting struct {
 	// Absent is the value for a record that lacks the setting, which keeps the behaviour from before the setting
 	// existed. Nil stands for the zero value. Where Absent is set, the zero value must be out of range.
 	Absent any
-	// Min and Max bound an Int or, in nanoseconds, a Duration.
+	// Min and Max bound an Int, a Duration in nanoseconds, each number of Counts, or the length of Steps.
 	Min, Max int64
-	// Choices has what a Choice may be.
+	// Choices has what a Choice may be or, if it is set for Names, what an entry may be.
 	Choices []string
 	// Fixed settings cannot change once the lobby is created.
 	Fixed       bool
@@ -55,16 +57,16 @@ var Table = []Setting{
 	number("min_players", 1, 1, MaxPlayers, "How many connected humans a start needs."),
 	number("max_spectators", 8, 0, MaxSpectators, "How many spectators the lobby takes."),
 	duration("countdown", 6*time.Second, 0, 10*time.Minute, "How long the countdown before a match lasts."),
-	choice("start_when", "When the lobby starts by itself.", "ready", "full", "manual"),
+	choice("start_when", "When the lobby starts by itself.", "ready", "full", "full_and_ready", "manual"),
 	optionalTime("start_after", "Starts the lobby regardless, this long after min_players are connected. 0 means never."),
 	choice("ready_reset", "Which changes un-ready everyone.", "membership", "lineup", "none"),
 	flag("allow_unready", false, "A human's ready: false cancels a countdown."),
-	flag("cancel_on_leave", false, "Any human player's leave or drop cancels a countdown."),
+	flag("cancel_on_leave", false, "Any human player's leave or drop cancels a countdown. In a staged lobby a leave fails the start."),
 	flag("join_in_progress", false, "A started match takes new players."),
 	duration("reconnect_grace", time.Minute, 0, MaxDuration, "How long a dropped member keeps their seat."),
 	duration("idle_timeout", 30*time.Minute, time.Millisecond, MaxDuration, "Closes the lobby this long after its last accepted command."),
 	duration("match_idle_timeout", 12*time.Hour, time.Millisecond, MaxDuration, "Replaces idle_timeout during a match."),
-	choice("host", "What happens to the host's role when the host drops or leaves.", "migrate", "fixed", "none").fixed(),
+	choice("host", "What happens to the host's role when the host drops or leaves.", "migrate", "fixed", "owner", "none").fixed(),
 	flag("reserved_only", false, "Only a reservation gets a seat."),
 	flag("close_when_empty", false, "Closes the lobby when its last human player leaves."),
 	flag("require_character", false, "Each human needs a pick before the start."),
@@ -84,6 +86,45 @@ var Table = []Setting{
 	{Name: "enemy_color", Type: Color, Default: "#F85149", Description: "The colour in which a member sees other players."},
 	{Name: "playlist", Type: Names, Default: []string{}, Description: "A map for each round, wrapping around."},
 	choice("visibility", "A private lobby is neither listed nor quick-joined.", "public", "private"),
+
+	number("min_teams", 0, 0, MaxTeams, "How many teams need a player before the lobby starts."),
+	flag("even_teams", false, "The lobby waits until its teams differ in size by at most max_imbalance."),
+	optionalTime("intermission", "How long the lobby does not start by itself after a match or a start that did not finish."),
+	flag("backfill_bots", false, "A bot takes the seat and team of a human who leaves."),
+	optionalTime("away_after", "Removes a host, or a player who is not ready, who does nothing for this long. 0 means never."),
+	optionalTime("accept_within", "How long the players have to accept a match. 0 means that they are not asked."),
+	{Name: "draft", Type: Steps, Max: 64, Description: "The steps of a draft: bans and picks of characters, maps or players."},
+	choice("draft_timeout", "Whether a character that is not picked in time is drawn, or fails the start.", "draw", "fail").later(),
+	choice("pick_visibility", "Who sees a player's pick before the match starts.", "all", "team").later(),
+	{Name: "pick_limits", Type: Counts, Max: MaxPlayers, Description: "The most characters with each catalog tag on one team."},
+	optionalTime("server_within", "How long one attempt to find a game server may take. 0 means that none is requested."),
+	optionalTime("server_timeout", "How long a game server may go without a beat before it is lost. 0 means for ever."),
+	number("server_attempts", 3, 1, 100, "How many game servers one start may try.").later(),
+	optionalTime("load_within", "How long the players have to load the match. 0 means that the start does not wait for it."),
+	choice("on_failure", "What the lobby does after a failed start.", "reopen", "close").later(),
+	number("rounds", 0, 0, math.MaxInt32, "Closes the lobby after this many matches that were not aborted. 0 means no limit."),
+	choice("rebalance_at_start", "What to even out between the teams when a start begins.", "none", "players", "humans", "rating").later(),
+	{Name: "host_settings", Type: Names, Description: "The settings that the host may change. Without it, the host may change any."},
+	{Name: "host_commands", Type: Names, Choices: hostCommands, Description: "The host's commands. Without it, the host has all but end_match."},
+}
+
+var hostCommands = []string{
+	"start", "cancel_countdown", "end_match", "travel", "close", "update_settings", "set_password", "set_attributes", "new_code",
+	"kick", "ban", "unban", "transfer_host", "set_role", "assign_team", "swap_players", "swap_teams", "rebalance",
+	"create_team", "delete_team", "add_bot", "fill_bots",
+}
+
+// LimitsHost reports whether a setting is one of those that limit the host, which the host can therefore never change.
+func LimitsHost(name string) bool { return name == "host_settings" || name == "host_commands" }
+
+// ForHosts returns the names that host_settings may list.
+func ForHosts() (names []string) {
+	for _, setting := range Table {
+		if !LimitsHost(setting.Name) {
+			names = append(names, setting.Name)
+		}
+	}
+	return names
 }
 
 func number(name string, initial any, least, most int64, description string) Setting {
@@ -109,5 +150,11 @@ func choice(name, description string, choices ...string) Setting {
 
 func (s Setting) fixed() Setting {
 	s.Fixed = true
+	return s
+}
+
+// later marks a setting that older records lack, and whose default keeps their behaviour but is not the zero value.
+func (s Setting) later() Setting {
+	s.Absent = s.Default
 	return s
 }

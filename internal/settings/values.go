@@ -3,10 +3,12 @@ package settings
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/muster/muster/internal/strictjson"
@@ -70,8 +72,44 @@ func (s *Setting) Problem(value reflect.Value) string {
 			return fmt.Sprintf("is %s, and must be a colour such as #2F81F7 or teal", strictjson.Quote(value.String()))
 		}
 	case Names:
-		if slices.Contains(value.Interface().([]string), "") {
-			return "has a map without a name"
+		if list := reflect.Indirect(value); list.IsValid() {
+			return s.namesProblem(list.Interface().([]string))
+		}
+	case Counts:
+		return s.countsProblem(value.Interface().(map[string]int))
+	case Steps:
+		if int64(value.Len()) > s.Max {
+			return fmt.Sprintf("has %d steps, and may have at most %d", value.Len(), s.Max)
+		}
+	}
+	return ""
+}
+
+func (s *Setting) namesProblem(names []string) string {
+	known := s.Choices
+	if s.Name == "host_settings" && len(names) > 0 {
+		known = ForHosts()
+	}
+	for _, name := range names {
+		if name == "" {
+			return "has an entry without a name"
+		}
+		if known != nil && !slices.Contains(known, name) {
+			return fmt.Sprintf("cannot list %s%s", strictjson.Quote(name), strictjson.Suggest(name, known))
+		}
+	}
+	return ""
+}
+
+const maxCounts = 64
+
+func (s *Setting) countsProblem(counts map[string]int) string {
+	if len(counts) > maxCounts {
+		return fmt.Sprintf("has %d entries, and may have at most %d", len(counts), maxCounts)
+	}
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if problem := outOfRange(int64(counts[name]), s.Min, s.Max); problem != "" {
+			return "for " + strictjson.Quote(name) + " " + problem
 		}
 	}
 	return ""
@@ -94,3 +132,19 @@ func NotAmong(value string, choices ...string) string {
 	}
 	return fmt.Sprintf("is %s, and must be one of %s", strictjson.Quote(value), strings.Join(choices, ", "))
 }
+
+// Whole returns a copy of a domain.Settings that JSON writes with every setting, where a record leaves some out.
+func Whole(values any) any {
+	value := reflect.ValueOf(values)
+	whole, known := wholeTypes.Load(value.Type())
+	if !known {
+		fields := slices.Collect(value.Type().Fields())
+		for i := range fields {
+			fields[i].Tag = reflect.StructTag(strings.Replace(string(fields[i].Tag), ",omitzero", "", 1))
+		}
+		whole, _ = wholeTypes.LoadOrStore(value.Type(), reflect.StructOf(fields))
+	}
+	return value.Convert(whole.(reflect.Type)).Interface()
+}
+
+var wholeTypes sync.Map // from the type of domain.Settings to the same struct without omitzero

@@ -1,14 +1,15 @@
 package standing
 
 // NotOpen returns the code that refuses a command which needs an open lobby, or "" if the lobby is open.
+// While the players accept, the lobby is not open for such a command.
 func (l *Lobby) NotOpen() string {
 	switch {
-	case l.Phase == "countdown":
-		return "countdown_active"
-	case l.Phase == "started":
+	case l.Stage == "playing":
 		return "match_in_progress"
-	case l.Phase == "closed":
+	case l.Stage == "closed":
 		return "lobby_closed"
+	case l.Stage != "gathering":
+		return "countdown_active"
 	case l.Locked:
 		return "locked_for_shutdown"
 	}
@@ -21,12 +22,17 @@ func (l *Lobby) NoSeats(humans int, invited bool) string {
 	switch {
 	case l.ReservedOnly && !invited:
 		return "not_invited"
-	case notOpen != "" && (l.Phase != "started" || !l.JoinInProgress):
+	case notOpen != "" && (l.Stage != "playing" || !l.JoinInProgress):
 		return notOpen
 	case l.FreeSeats() < humans:
 		return "lobby_full"
 	}
 	return ""
+}
+
+// TakesAnyone reports whether a human with no reservation would get a seat and a team, passwords and bans aside.
+func (l *Lobby) TakesAnyone() bool {
+	return !l.Locked && l.NoSeats(1, false) == "" && l.LargestParty() > 0
 }
 
 // FreeSeats is how many more humans fit. A bot's seat counts, since bots give way.
@@ -38,13 +44,15 @@ func (l *Lobby) FreeSeats() int {
 func (l *Lobby) LargestParty() int {
 	room := 0
 	switch {
+	case l.Benches():
 	case l.MaxTeamSize == 0 || !l.AutoAssign:
 		room = l.MaxPlayers
 	case l.Teams() < l.MaxTeams:
 		room = l.MaxTeamSize
-	}
-	for i := range l.Teams() {
-		room = max(room, l.MaxTeamSize-l.Team(i).Humans())
+	default:
+		for i := range l.Teams() {
+			room = max(room, l.MaxTeamSize-l.Team(i).Humans())
+		}
 	}
 	return min(room, l.FreeSeats())
 }

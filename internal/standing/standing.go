@@ -4,10 +4,16 @@ package standing
 
 // Terms are the settings that a lobby's standing depends on.
 type Terms struct {
-	MaxPlayers, MinPlayers, MaxTeams, MaxTeamSize int
-	StartWhen                                     string
+	MaxPlayers, MinPlayers, MinTeams, MaxTeams, MaxTeamSize, MaxImbalance int
+	StartWhen                                                             string
 
-	AutoAssign, ReservedOnly, JoinInProgress, RequireCharacter, RequireVerified bool
+	AutoAssign, EvenTeams, ReservedOnly, JoinInProgress, Staged bool
+	// NeedsPick and NeedsVerified say what each human needs before the start.
+	NeedsPick, NeedsVerified bool
+	// DraftsPlayers says that a draft gives players their teams.
+	DraftsPlayers bool
+	// DraftTeams has the index of each team that a step of the draft names.
+	DraftTeams []int
 }
 
 // Player is one holder of a seat.
@@ -16,7 +22,7 @@ type Player struct {
 }
 
 // Team counts a team's members, and the bots among them.
-type Team struct{ Size, Bots int }
+type Team struct{ Index, Size, Bots int }
 
 // Humans counts the members who are not bots.
 func (t Team) Humans() int { return t.Size - t.Bots }
@@ -33,14 +39,27 @@ type Roster interface {
 type Lobby struct {
 	Terms
 	Roster
-	Phase  string
-	Locked bool
+	Stage        string
+	Locked       bool
+	Intermission bool
+	// Blocked says that a start failed with nobody at fault, and that no command has been accepted since.
+	Blocked bool
 }
 
 func (l *Lobby) count(matches func(Player) bool) int {
 	n := 0
 	for i := range l.Players() {
 		if matches(l.Player(i)) {
+			n++
+		}
+	}
+	return n
+}
+
+func (l *Lobby) countTeams(matches func(Team) bool) int {
+	n := 0
+	for i := range l.Teams() {
+		if matches(l.Team(i)) {
 			n++
 		}
 	}

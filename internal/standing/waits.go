@@ -3,6 +3,12 @@ package standing
 // NoPlayer is the position of a reason to wait that is about the whole lobby.
 const NoPlayer = -1
 
+// The reasons that other rules look for.
+const (
+	NotReady   = "not_ready"
+	minPlayers = "min_players"
+)
+
 // Waits yields each reason why an open lobby has not started, with the position of the player that it is about.
 func (l *Lobby) Waits(yield func(reason string, player int) bool) {
 	for _, wait := range [...]struct {
@@ -10,19 +16,51 @@ func (l *Lobby) Waits(yield func(reason string, player int) bool) {
 		applies bool
 	}{
 		{"shutdown_lock", l.Locked},
-		{"min_players", !l.HasMinPlayers()},
+		{minPlayers, !l.HasMinPlayers()},
 		{"manual_start", l.StartWhen == "manual"},
-		{"free_seats", l.StartWhen == "full" && l.Players() < l.MaxPlayers},
+		{"free_seats", l.waitsForSeats()},
+		{"min_teams", !l.HasMinTeams()},
+		{"uneven_teams", !l.HasEvenTeams()},
+		{"intermission", l.Intermission},
+		{"start_failed", l.Blocked},
 	} {
 		if wait.applies && !yield(wait.reason, NoPlayer) {
 			return
 		}
 	}
+	benches := l.Benches()
 	for i := range l.Players() {
-		if reason := l.waitFor(l.Player(i)); reason != "" && !yield(reason, i) {
+		p := l.Player(i)
+		if p.Bot || benches && !p.HasTeam {
+			continue
+		}
+		if reason := l.waitFor(p); reason != "" && !yield(reason, i) {
 			return
 		}
 	}
+}
+
+func (l *Lobby) waitsForSeats() bool {
+	untilFull := l.StartWhen == "full" || l.StartWhen == "full_and_ready"
+	return untilFull && l.Players() < l.MaxPlayers && !l.teamsAreFull(func(t Team) int { return t.Size })
+}
+
+func (l *Lobby) waitFor(p Player) string {
+	switch {
+	case p.Reserved:
+		return "not_arrived"
+	case !p.Connected:
+		return "disconnected"
+	case !p.HasTeam && l.Teams() > 0 && !l.DraftsPlayers:
+		return "no_team"
+	case l.NeedsPick && !p.Picked:
+		return "no_character"
+	case l.NeedsVerified && !p.Verified:
+		return "unverified"
+	case !p.Ready && (l.StartWhen == "ready" || l.StartWhen == "full_and_ready"):
+		return NotReady
+	}
+	return ""
 }
 
 // IsWaiting reports whether an open lobby has any reason not to start.
@@ -34,25 +72,31 @@ func (l *Lobby) IsWaiting() bool {
 }
 
 // HasMinPlayers reports whether enough humans are connected for a start.
-func (l *Lobby) HasMinPlayers() bool {
-	return l.count(func(p Player) bool { return p.Connected && !p.Bot }) >= l.MinPlayers
+func (l *Lobby) HasMinPlayers() bool { return l.ConnectedHumans() >= l.MinPlayers }
+
+// ConnectedHumans counts the connected humans who would take part in a start.
+func (l *Lobby) ConnectedHumans() int {
+	return l.countStarters(func(p Player) bool { return p.Connected })
 }
 
-func (l *Lobby) waitFor(p Player) string {
-	switch {
-	case p.Bot:
-	case p.Reserved:
-		return "not_arrived"
-	case !p.Connected:
-		return "disconnected"
-	case !p.HasTeam && l.Teams() > 0:
-		return "no_team"
-	case !p.Picked && (l.RequireCharacter || l.RequireVerified):
-		return "no_character"
-	case l.RequireVerified && !p.Verified:
-		return "unverified"
-	case l.StartWhen == "ready" && !p.Ready:
-		return "not_ready"
+// countStarters counts among the humans who would take part in a start. In a staged lobby the benched would not.
+func (l *Lobby) countStarters(matches func(Player) bool) int {
+	benches := l.Staged && l.Benches()
+	return l.count(func(p Player) bool { return !p.Bot && (p.HasTeam || !benches) && matches(p) })
+}
+
+// RunsStartTimer reports whether an open lobby is fit for start_after to start it.
+func (l *Lobby) RunsStartTimer() bool {
+	return !l.Locked && !l.Intermission && !l.Blocked && l.HasMinPlayers() && l.HasMinTeams() && l.HasEvenTeams()
+}
+
+// CanAccept reports whether the players that an open lobby holds could start it by arriving, picking and accepting.
+func (l *Lobby) CanAccept() bool {
+	for reason, player := range l.Waits {
+		if player == NoPlayer && reason != minPlayers {
+			return false
+		}
 	}
-	return ""
+	teamless := l.Teams() > 0 && !l.DraftsPlayers && l.countStarters(func(p Player) bool { return !p.HasTeam }) > 0
+	return !teamless && l.countStarters(func(Player) bool { return true }) >= l.MinPlayers
 }

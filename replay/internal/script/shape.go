@@ -18,6 +18,8 @@ var viewTypes = map[string]reflect.Type{
 	projections.ViewRoster:        reflect.TypeFor[projections.Roster](),
 	projections.ViewNotifications: reflect.TypeFor[projections.Notifications](),
 	projections.ViewAnalytics:     reflect.TypeFor[projections.Analytics](),
+	projections.ViewMatch:         reflect.TypeFor[projections.Match](),
+	projections.ViewDraft:         reflect.TypeFor[projections.Draft](),
 }
 
 var (
@@ -67,7 +69,7 @@ func (v *Value) lowerFields() error {
 		}
 	}
 	for _, item := range v.items {
-		if v.kind == list || item.key == "settings" || item.key == "players" || item.key == "teams" {
+		if v.kind == list || item.key == "settings" || item.key == "players" || item.key == "teams" || item.key == "draft" {
 			if err := item.lowerFields(); err != nil {
 				return err
 			}

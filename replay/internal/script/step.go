@@ -15,16 +15,26 @@ import (
 const (
 	Wait   = "wait"
 	Expect = "expect"
+	// Outage is a wait during which no service runs.
+	Outage = "outage"
+	// Beat is a sign of life from a game server.
+	Beat = "beat"
 )
+
+var otherActions = []string{Wait, Expect, Outage, Beat}
 
 // Step is one action, with what must come of it.
 type Step struct {
 	Line int
-	// Action is [Wait], [Expect] or a command's type.
+	// Action is [Wait], [Expect], [Outage], [Beat] or a command's type.
 	Action string
 	Wait   time.Duration
 	Views  []View
 	As     string
+	// Server is the game server of a beat.
+	Server string
+	// Seed is what the step's draws are derived from, or empty.
+	Seed string
 	// Refused is the code that the step must get, or empty.
 	Refused     string
 	RefusedLine int
@@ -40,7 +50,13 @@ type View struct {
 	Wanted *Value
 }
 
-var checkKeys = []string{"refused", "emits", "notifies", "analytics", "as"}
+var checkKeys = []string{"refused", "emits", "notifies", "analytics", "as", "seed"}
+
+// IsWait reports whether the step lets time pass.
+func (s *Step) IsWait() bool { return s.Action == Wait || s.Action == Outage }
+
+// NeedsMemory reports whether the step needs control of the service, which only a target in memory gives.
+func (s *Step) NeedsMemory() bool { return s.Action == Outage || s.Action == Beat || s.Seed != "" }
 
 // Command returns the step's command as it is sent. A create that leaves its catalog to the default gets the
 // given one, if that is not empty.
@@ -90,8 +106,8 @@ func (s *Step) checkActions(actions []*Value) error {
 		return nil
 	}
 	for _, action := range actions {
-		if action.key != Wait && action.key != Expect && commandTypes[action.key] == nil {
-			hint := strictjson.Suggest(action.key, slices.Concat(checkKeys, []string{Wait, Expect}, names(commandTypes)))
+		if !slices.Contains(otherActions, action.key) && commandTypes[action.key] == nil {
+			hint := strictjson.Suggest(action.key, slices.Concat(checkKeys, otherActions, names(commandTypes)))
 			return faultAt(action.Line, "%s is neither a command nor a key of a step%s", strictjson.Quote(action.key), hint)
 		}
 	}
@@ -110,9 +126,9 @@ func (s *Step) checkFit() error {
 	switch {
 	case s.As != "" && s.Action != Expect:
 		return faultAt(s.Line, `"as" goes with expect; a command on a player's behalf takes the field "by"`)
-	case s.Action == Wait && s.Refused != "":
+	case s.IsWait() && s.Refused != "":
 		return faultAt(s.Line, "a wait cannot be refused")
-	case s.Action == Expect && (s.Emits != nil || s.Notifies != nil || s.Analytics != nil):
+	case (s.Action == Expect || s.Action == Beat) && (s.Emits != nil || s.Notifies != nil || s.Analytics != nil):
 		return faultAt(s.Line, "emits, notifies and analytics go with a command or a wait; a view goes inside expect")
 	case s.Refused != "" && slices.ContainsFunc(s.Views, func(v View) bool { return len(v.Wanted.items) > 0 }):
 		return faultAt(s.Line, "a view that is refused has no keys to expect")
@@ -127,6 +143,8 @@ func (s *Step) takeCheck(v *Value) (err error) {
 		s.Refused, s.RefusedLine = strings.ToLower(s.Refused), v.Line
 	case "as":
 		s.As, err = v.word()
+	case "seed":
+		s.Seed, err = v.word()
 	case "emits":
 		s.Emits, err = parseEmits(v)
 	case "notifies":
@@ -174,16 +192,19 @@ func parseEmits(v *Value) (*Value, error) {
 	return v, nil
 }
 
-func (s *Step) takeAction(v *Value) error {
+func (s *Step) takeAction(v *Value) (err error) {
 	s.Action = v.key
 	switch {
-	case s.Action == Wait:
+	case s.IsWait():
 		var d domain.Duration
 		if d.UnmarshalJSON(v.appendJSON(nil)) != nil || d < 0 {
-			return faultAt(v.Line, "wait takes a duration from 0 to ten years, such as 1.5s or a number of seconds")
+			return faultAt(v.Line, "%s takes a duration from 0 to ten years, such as 1.5s or a number of seconds", v.key)
 		}
 		s.Wait = time.Duration(d)
 		return nil
+	case s.Action == Beat:
+		s.Server, err = v.word()
+		return err
 	case s.Action == Expect:
 		return s.takeViews(v)
 	case v.kind == list:

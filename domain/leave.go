@@ -1,0 +1,80 @@
+package domain
+
+import "slices"
+
+// Leave removes a member, human or bot. With a Connection other than the member's it does nothing.
+type Leave struct {
+	Player     PlayerID     `json:"player"`
+	Connection ConnectionID `json:"connection,omitzero"`
+}
+
+func (c Leave) decide(d *decision) error {
+	m, err := d.member(c.Player)
+	if err == nil && !m.isStale(c.Connection) {
+		d.remove(m, leftByCommand)
+	}
+	return err
+}
+
+func (m *member) isStale(given ConnectionID) bool { return given != "" && given != m.connection }
+
+const (
+	leftByCommand = "left"
+	leftKicked    = "kicked"
+	leftTimeout   = "timeout"
+	leftReplaced  = "replaced"
+	leftAway      = "away"
+	leftFailed    = "failed"
+	leftNotLoaded = "not_loaded"
+)
+
+// remove emits a member's leave and all that follows from it.
+func (d *decision) remove(m *member, reason string) { d.removeWithNote(m, reason, "") }
+
+func (d *decision) removeWithNote(m *member, reason, note string) {
+	wasHost := d.host == m.id
+	if m.role == RolePlayer && reason != leftReplaced {
+		d.noteLeave(m)
+		d.noteVacancy(m)
+	}
+	d.emit(PlayerLeft{Player: m.id, Reason: reason, Role: m.role, Bot: m.bot, Team: m.team, Note: note})
+	d.noteMembership(m)
+	if !m.isHumanPlayer() {
+		return
+	}
+	d.cancelForLoss("player_left")
+	switch {
+	case wasHost && d.settings.Host == "fixed":
+		d.closing = closedHostLeft
+	case d.closing == "" && d.settings.CloseWhenEmpty && d.count((*member).isHumanPlayer) == 0:
+		d.closing = closedEmpty
+	}
+}
+
+// PlayerLeft says that a member is gone. Reason is left, kicked, timeout, replaced, away, failed or not_loaded.
+// A host who leaves is host no more.
+type PlayerLeft struct {
+	Player PlayerID `json:"player"`
+	Reason string   `json:"reason"`
+	Role   Role     `json:"role"`
+	Bot    bool     `json:"bot"`
+	Team   int      `json:"team"`
+	Note   string   `json:"note,omitzero"`
+}
+
+func (e PlayerLeft) apply(l *Lobby) {
+	m := l.find(e.Player)
+	if m == nil {
+		return
+	}
+	if m.team != NoTeam && !m.bot && !m.draftedTeam && e.Reason != leftKicked {
+		l.rememberTeam(m)
+	}
+	l.setTeam(m, NoTeam)
+	isLeaver := func(other *member) bool { return other == m }
+	l.players, l.spectators = slices.DeleteFunc(l.players, isLeaver), slices.DeleteFunc(l.spectators, isLeaver)
+	SeatQueueChanged{Player: m.id}.apply(l)
+	if l.host == m.id {
+		l.host = ""
+	}
+}
