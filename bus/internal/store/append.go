@@ -44,7 +44,6 @@ func (s *Stream) Append(ctx context.Context, entry Entry, expected Sequence) (Se
 		}
 		if !entry.Closing || growths == maxGrowths || s.grow(ctx, size) != nil {
 			s.refusedAt.Store(new(time.Now()))
-			s.wasFull.Store(true)
 			return 0, err
 		}
 	}

@@ -21,8 +21,6 @@ type Stream struct {
 	reading   atomic.Pointer[reading]
 	appended  atomic.Int64              // the bytes that this process has stored
 	refusedAt atomic.Pointer[time.Time] // when NATS last had no room for an append; nil if it has had room since
-	wasFull   atomic.Bool               // someone may be waiting for room
-	onRoom    atomic.Pointer[func()]
 	growing   sync.Mutex
 
 	kept     atomic.Uint64 // the newest sequence that must not be lost

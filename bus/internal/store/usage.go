@@ -53,9 +53,6 @@ func (s *Stream) Full() bool {
 	return s.reached(fullShare) || refused != nil && time.Since(*refused) < usagePeriod
 }
 
-// OnRoom sets the function that is called, about a second later at most, when an append may succeed after [ErrFull].
-func (s *Stream) OnRoom(wake func()) { s.onRoom.Store(&wake) }
-
 // checkRoom returns [ErrFull] if the stream has no room for an ordinary record.
 func (s *Stream) checkRoom(ctx context.Context) error {
 	used, limit := s.Usage()
@@ -64,7 +61,6 @@ func (s *Stream) checkRoom(ctx context.Context) error {
 		_, _ = s.refresh(ctx) // If the stream does not answer, the append finds that out.
 	}
 	if s.Full() {
-		s.wasFull.Store(true)
 		return ErrFull
 	}
 	return nil
@@ -124,9 +120,5 @@ func (s *Stream) inspect(ctx context.Context) (*jetstream.StreamInfo, error) {
 func (s *Stream) watchUsage(ctx context.Context) {
 	for Pause(ctx, usagePeriod) {
 		_, _ = s.refresh(ctx) // The last reading stands until the stream answers again.
-		wasFull := s.wasFull.Swap(s.Full())
-		if wake := s.onRoom.Load(); wake != nil && wasFull && !s.Full() {
-			(*wake)()
-		}
 	}
 }
