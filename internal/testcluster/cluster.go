@@ -48,11 +48,16 @@ type Cluster struct {
 func Start(t testing.TB) *Cluster {
 	t.Helper()
 	c := New(t)
+	c.startAll()
+	return c
+}
+
+func (c *Cluster) startAll() {
+	c.t.Helper()
 	for i := range Size {
 		c.Restart(i)
 	}
 	c.WaitHealthy()
-	return c
 }
 
 // New returns a cluster whose URLs are chosen but whose servers are not
@@ -72,11 +77,11 @@ func New(t testing.TB) *Cluster {
 	var routes []string
 	for i := range Size {
 		c.nodes[i] = newNode(t, fmt.Sprintf("nats-%d", i+1))
-		routes = append(routes, fmt.Sprintf(`"nats://route:%s@%s"`, c.routePassword, c.nodes[i].route))
+		routes = append(routes, c.nodes[i].route)
 	}
 	for _, n := range c.nodes {
 		n.env = append(n.env,
-			"NATS_ROUTES=["+strings.Join(routes, ",")+"]",
+			c.routes(routes),
 			setting("ROUTE_PASSWORD", c.routePassword),
 			setting("SERVICE_PASSWORD", c.servicePassword),
 			setting("GAME_PASSWORD", c.Tokens.Game),
@@ -87,6 +92,11 @@ func New(t testing.TB) *Cluster {
 	return c
 }
 
+// routes returns the setting that makes a server dial these addresses.
+func (c *Cluster) routes(hosts []string) string {
+	return `NATS_ROUTES=["` + strings.ReplaceAll(joinURLs("route", c.routePassword, hosts), ",", `","`) + `"]`
+}
+
 // URL lists every server, with commas between, and with a role's credentials.
 func (c *Cluster) URL(role access.Role) string { return c.urls(string(role), c.Tokens.Of(role)) }
 
@@ -94,9 +104,17 @@ func (c *Cluster) URL(role access.Role) string { return c.urls(string(role), c.T
 func (c *Cluster) ServiceURL() string { return c.urls(access.ServiceUser, c.servicePassword) }
 
 func (c *Cluster) urls(user, password string) string {
-	var urls []string
+	var hosts []string
 	for _, n := range c.nodes {
-		urls = append(urls, (&url.URL{Scheme: "nats", User: url.UserPassword(user, password), Host: n.client}).String())
+		hosts = append(hosts, n.client)
+	}
+	return joinURLs(user, password, hosts)
+}
+
+func joinURLs(user, password string, hosts []string) string {
+	var urls []string
+	for _, host := range hosts {
+		urls = append(urls, (&url.URL{Scheme: "nats", User: url.UserPassword(user, password), Host: host}).String())
 	}
 	return strings.Join(urls, ",")
 }
@@ -158,7 +176,18 @@ func (c *Cluster) WaitHealthy() {
 // Leader returns the server that leads a stream, and waits out an election.
 func (c *Cluster) Leader(stream string) int {
 	c.t.Helper()
-	conn := c.Connect(c.ServiceURL())
+	return c.leader(stream, c.ServiceURL(), -1)
+}
+
+// NextLeader waits until the other servers have chosen a stream's leader in place of one that is cut off.
+func (c *Cluster) NextLeader(stream string, old int) int {
+	c.t.Helper()
+	return c.leader(stream, strings.Split(c.ServiceURL(), ",")[(old+1)%Size], old)
+}
+
+func (c *Cluster) leader(stream, urls string, except int) int {
+	c.t.Helper()
+	conn := c.Connect(urls)
 	defer conn.Close()
 	js, err := jetstream.New(conn)
 	c.check(err)
@@ -171,7 +200,8 @@ func (c *Cluster) Leader(stream string) int {
 			return err
 		}
 		name := s.CachedInfo().Cluster.Leader
-		if leader = slices.IndexFunc(c.nodes[:], func(n *node) bool { return n.name == name && n.running() }); leader < 0 {
+		leader = slices.IndexFunc(c.nodes[:], func(n *node) bool { return n.name == name && n.running() })
+		if leader < 0 || leader == except {
 			return fmt.Errorf("the leader is %q", name)
 		}
 		return nil

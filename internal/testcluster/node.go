@@ -22,7 +22,7 @@ type node struct {
 	name                   string
 	client, route, monitor string // host:port
 	logFile                string
-	env                    []string
+	env, flags             []string
 
 	process *os.Process
 	exited  chan struct{}
@@ -59,7 +59,7 @@ func (n *node) start(binary, config string) error {
 		return err
 	}
 	defer func() { _ = log.Close() }()
-	cmd := exec.Command(binary, "--config", config)
+	cmd := exec.Command(binary, append([]string{"--config", config}, n.flags...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = n.env, log, log, testservice.DiesWithParent()
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("starting %s: %w", n.name, err)

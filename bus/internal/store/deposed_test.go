@@ -1,12 +1,10 @@
-//go:build e2e && unix
+//go:build e2e
 
 package store
 
 import (
 	"errors"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -35,16 +33,17 @@ func openOn(t *testing.T, cluster *testcluster.Cluster, urls string) (s *Store) 
 	return s
 }
 
-// A server that was frozen answers the requests that waited for it before it learns that it no longer leads.
-func TestALeaderThatWakesAfterAnElectionHidesNoRecord(t *testing.T) {
-	cluster, lobbysBucket := testcluster.Start(t), wire.Bucket("l")
-	urls := strings.Split(cluster.ServiceURL(), ",")
-	name := openOn(t, cluster, urls[0]).StreamOf(lobbysBucket).name
-	leader := cluster.Leader(name)
-	reader := openOn(t, cluster, urls[leader]).StreamOf(lobbysBucket)
-	writer := openOn(t, cluster, urls[(leader+1)%len(urls)]).StreamOf(lobbysBucket)
+func TestALeaderThatIsCutOffHidesNoRecord(t *testing.T) {
+	network, lobbysBucket := testcluster.StartNetwork(t), wire.Bucket("l")
+	urls := strings.Split(network.ServiceURL(), ",")
+	name := openOn(t, network.Cluster, urls[0]).StreamOf(lobbysBucket).name
+	leader := network.Leader(name)
+	reader := openOn(t, network.Cluster, urls[leader]).StreamOf(lobbysBucket)
+	writer := openOn(t, network.Cluster, urls[(leader+1)%len(urls)]).StreamOf(lobbysBucket)
+	wantScan(t, reader, "l", "")
 
-	cluster.Signal(leader, syscall.SIGSTOP)
+	network.Cut(leader, testcluster.BothWays)
+	network.NextLeader(name, leader)
 	eventually(t, func() error {
 		_, err := writer.Append(t.Context(), Entry{Lobby: "l", Data: []byte("1")}, 0)
 		if errors.Is(err, ErrConflict) { // An earlier try has landed.
@@ -52,21 +51,24 @@ func TestALeaderThatWakesAfterAnElectionHidesNoRecord(t *testing.T) {
 		}
 		return err
 	})
-	var readers sync.WaitGroup
-	for range 200 {
-		readers.Go(func() {
-			if got, err := scanned(t, reader); err == nil && got != "[1]" {
-				t.Errorf("got %s and no error, want [1]", got)
-			}
-		})
+	// This is the race: a reader that takes the server at its word is told that the lobby has no records.
+	eventually(t, func() error {
+		page, more, err := reader.page(t.Context(), "l", 0)
+		if len(page) > 0 || more {
+			t.Fatal("the server is not cut off")
+		}
+		return err
+	})
+	reader.Doubt() // As a worker does when it takes the lobby over.
+	if got, err := scanned(t, reader); err == nil {
+		t.Errorf("from the server that is cut off, got %s and no error", got)
 	}
-	time.Sleep(100 * time.Millisecond) // The requests reach the frozen server's socket.
-	cluster.Signal(leader, syscall.SIGCONT)
-	readers.Wait()
+
+	network.Cut(leader, testcluster.Healed)
 	eventually(t, func() error {
 		got, err := scanned(t, reader)
 		if err == nil && got != "[1]" {
-			t.Errorf("at last got %s, want [1]", got)
+			t.Errorf("once it is back, got %s, want [1]", got)
 		}
 		return err
 	})
