@@ -27,8 +27,8 @@ type evidence struct {
 	Accepted map[string]uint64 `json:"accepted,omitempty"`
 }
 
-// keepEvidence saves a sign of loss, unless one of that name is saved already.
-func (s *Store) keepEvidence(ctx context.Context, name, sign string) {
+// KeepEvidence saves a sign of loss, unless one of that name is saved already.
+func (s *Store) KeepEvidence(ctx context.Context, name, sign string) {
 	kept, _, err := readKey[evidence](ctx, s.Meta, evidenceKey)
 	if err == nil && kept.Open[name] == "" {
 		open := map[string]string{name: sign}
@@ -77,7 +77,7 @@ func (s *Stream) judgeReport(ctx context.Context, info *jetstream.StreamInfo, ga
 			sign += fmt.Sprintf(", which held %d records from sequence %d to %d", len(lost.Msgs), slices.Min(lost.Msgs), slices.Max(lost.Msgs))
 		}
 		s.store.cfg.Log.Error().Msg(sign)
-		s.store.keepEvidence(ctx, s.name+" report", sign)
+		s.store.KeepEvidence(ctx, s.name+" report", sign)
 	default:
 		s.store.cfg.Log.Warn().Str("stream", s.name).Uint64("bytes", lost.Bytes).Msg("NATS dropped an unfinished write from the end of the log")
 	}

@@ -136,7 +136,7 @@ func (s *Stream) halt(ctx context.Context, last, reached Sequence) {
 	err := Loss{Evidence: []string{s.shortened(last, reached)}}.Err()
 	if s.store.halted.CompareAndSwap(nil, &err) {
 		s.store.cfg.Log.Error().Err(err).Msg("this service has stopped using the store")
-		s.store.keepEvidence(context.WithoutCancel(ctx), s.name, s.shortened(last, reached))
+		s.store.KeepEvidence(context.WithoutCancel(ctx), s.name, s.shortened(last, reached))
 	}
 }
 

@@ -37,7 +37,7 @@ func (l Loss) Err() error {
 	if len(l.Evidence) == 0 {
 		return nil
 	}
-	return permanentf("the store has lost data: %s. Restore a backup, or start once with --accept-data-loss to go on without what is missing",
+	return permanentf("the store has lost data: %s. Restore a backup, or run once with --accept-data-loss to go on without what is missing",
 		strings.Join(l.Evidence, "; "))
 }
 
@@ -63,7 +63,7 @@ func (s *Store) FindLoss(ctx context.Context, known map[*Stream]Sequence) (Loss,
 		return loss, err
 	}
 	if at < metaReached && s.cfg.Synced {
-		s.keepEvidence(ctx, s.Meta.stream, "the stream "+s.Meta.stream+", which holds catalogs and checkpoints, is missing its newest keys")
+		s.KeepEvidence(ctx, s.Meta.stream, "the stream "+s.Meta.stream+", which holds catalogs and checkpoints, is missing its newest keys")
 	}
 	for _, stream := range s.streams {
 		was := ends[stream.name]
@@ -107,7 +107,7 @@ func (s *Stream) findLoss(ctx context.Context, was end, loss *Loss) error {
 		}
 		loss.Records, loss.Whole[s] = loss.Records+uint64(missing), was.Synced
 		if !hasSynced {
-			s.store.keepEvidence(ctx, s.name, s.shortened(was.Last-min(missing, was.Last), was.Last))
+			s.store.KeepEvidence(ctx, s.name, s.shortened(was.Last-min(missing, was.Last), was.Last))
 		}
 	}
 	if lost := info.State.Lost; lost != nil {

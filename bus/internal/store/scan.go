@@ -84,6 +84,25 @@ func (s *Stream) Counts(ctx context.Context, bucket int) (map[string]uint64, err
 	return counts, nil
 }
 
+// Unreadable returns how many records a scan skipped because of their checksums. gaps has the first and last
+// sequence of each stretch that the scan did not give. A stream from which records were deleted gives 0, since a
+// gap may be one of those.
+func (s *Stream) Unreadable(ctx context.Context, gaps [][2]Sequence) (n uint64, err error) {
+	if len(gaps) == 0 {
+		return 0, nil
+	}
+	info, err := s.refresh(ctx)
+	if err != nil || info.State.NumDeleted > 0 {
+		return 0, err
+	}
+	for _, gap := range gaps {
+		if first := max(gap[0], Sequence(info.State.FirstSeq)); first <= gap[1] {
+			n += uint64(gap[1]-first) + 1
+		}
+	}
+	return n, nil
+}
+
 func (s *Stream) scan(ctx context.Context, lobby string, after Sequence, visit func(Entry) bool) error {
 	var end Sequence // not known until a replica has said that it has no more
 	for {
