@@ -40,6 +40,9 @@ type backupLine struct {
 	Record jsontext.Value `json:"record,omitzero"`
 	Secret string         `json:"secret,omitzero"`
 
+	// Unreadable counts records that belong here, but whose checksums were wrong.
+	Unreadable uint64 `json:"unreadable,omitzero"`
+
 	Key string `json:"key,omitzero"`
 	// Data is a key's value, or a stored message that is not a JSON object.
 	Data []byte `json:"data,omitzero"`
@@ -49,17 +52,20 @@ type backupLine struct {
 
 // Backup writes the namespace's records and catalogs, as they are when it begins, whether or not a service is
 // running. The connection needs the service's rights. A backup holds the verifiers of passwords.
+// Backup refuses a store that has lost data, unless [Config.AcceptDataLoss] is set.
 func Backup(ctx context.Context, nc *nats.Conn, cfg Config, w io.Writer) error {
-	if err := cfg.complete(); err != nil {
-		return err
-	}
-	existing := cfg.store()
-	existing.MustExist = true
-	s, err := store.Open(ctx, nc, existing)
+	s, err := openExisting(ctx, nc, &cfg)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
+	loss, _, err := findLoss(ctx, s)
+	if err != nil {
+		return err
+	}
+	if err := loss.Err(); err != nil && !cfg.AcceptDataLoss {
+		return err
+	}
 	for cursor := new(""); cursor != nil; {
 		page, err := readBackupPage(ctx, s, *cursor)
 		if err != nil {
@@ -71,6 +77,16 @@ func Backup(ctx context.Context, nc *nats.Conn, cfg Config, w io.Writer) error {
 		cursor = page.Cursor
 	}
 	return nil
+}
+
+// openExisting opens a store for a tool, which must not create one.
+func openExisting(ctx context.Context, nc *nats.Conn, cfg *Config) (*store.Store, error) {
+	if err := cfg.complete(); err != nil {
+		return nil, err
+	}
+	existing := cfg.store()
+	existing.MustExist = true
+	return store.Open(ctx, nc, existing)
 }
 
 func (s *Service) backupPage(ctx context.Context, r *request) ([]byte, error) {
@@ -116,20 +132,53 @@ func backUpRecords(ctx context.Context, s *store.Store, text string, add func(ba
 	if err != nil {
 		return nil, err
 	}
-	for _, stream := range s.Streams() {
-		stream.Doubt() // Another worker may have made the cursor.
+	if i := cursor.stream(); i >= 0 {
+		cursor[i][0], err = backUpStream(ctx, s.Streams()[i], cursor[i][0], cursor[i][1], add)
 	}
-	err = cursor.read(ctx, s, backupPageBytes, func(entry store.Entry) {
-		line := backupLine{Lobby: entry.Lobby, Record: entry.Data, Secret: entry.Secret}
-		if line.Record.Kind() != '{' || !line.Record.IsValid() {
-			line.Record, line.Data = nil, entry.Data
-		}
-		add(line)
-	})
 	if cursor.done() {
 		return new(keyCursor + "0"), err
 	}
 	return new(cursor.String()), err
+}
+
+// backUpStream adds a page of the records from after to end, as they are stored, and returns how far it got.
+func backUpStream(ctx context.Context, stream *store.Stream, after, end store.Sequence, add func(backupLine)) (store.Sequence, error) {
+	stream.Doubt() // Another worker may have made the cursor.
+	var gaps [][2]store.Sequence
+	size, full := 0, false
+	err := stream.ScanStored(ctx, "", after, func(entry store.Entry) bool {
+		full = size > 0 && size+len(entry.Data) > backupPageBytes
+		if full || entry.Sequence > end {
+			return false
+		}
+		if entry.Sequence > after+1 {
+			gaps = append(gaps, [2]store.Sequence{after + 1, entry.Sequence - 1})
+		}
+		if !entry.IsMark() {
+			add(recordLine(entry))
+		}
+		after, size = entry.Sequence, size+len(entry.Data)+1
+		return after < end
+	})
+	if err != nil {
+		return after, err
+	}
+	if !full && after < end {
+		gaps, after = append(gaps, [2]store.Sequence{after + 1, end}), end
+	}
+	unreadable, err := stream.Unreadable(ctx, gaps)
+	if unreadable > 0 {
+		add(backupLine{Unreadable: unreadable})
+	}
+	return after, err
+}
+
+func recordLine(entry store.Entry) backupLine {
+	line := backupLine{Lobby: entry.Lobby, Record: entry.Data, Secret: entry.Secret}
+	if line.Record.Kind() != '{' || !line.Record.IsValid() {
+		line.Record, line.Data = nil, entry.Data
+	}
+	return line
 }
 
 func backUpKeys(ctx context.Context, s *store.Store, text string, add func(backupLine)) (*string, error) {

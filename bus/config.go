@@ -29,11 +29,15 @@ type Config struct {
 	Embedded bool
 	// Synced says that the NATS server fsyncs each write, so that committing records in groups pays.
 	Synced bool
+	// SyncInterval is how often the NATS server fsyncs, if it is not Synced. Only newer records may be lost in a power cut.
+	SyncInterval time.Duration
+	// AcceptDataLoss starts the service on a store that has lost data, which it would otherwise refuse. It is for one start.
+	AcceptDataLoss bool
 	// Replicas is fixed when the store is created. With 0 it is three on a cluster, and otherwise one.
 	Replicas int
 	// Retention is how long records are kept: 336 hours if 0. A lobby lives for at most half of it.
 	Retention time.Duration
-	// MaxStore limits the log's size in bytes. With 0 it has no limit.
+	// MaxStore limits the log's size in bytes. With 0 the limit is 70% of what NATS allows.
 	MaxStore int64
 	// InboxPrefixes are how a reply subject may begin, besides _INBOX and _R_.
 	InboxPrefixes []string
@@ -81,5 +85,8 @@ func (c *Config) complete() error {
 }
 
 func (c *Config) store() store.Config {
-	return store.Config{Namespace: wire.Namespace(c.Namespace), Replicas: c.Replicas, Retention: c.Retention, Synced: c.Synced}
+	return store.Config{
+		Namespace: wire.Namespace(c.Namespace), Replicas: c.Replicas, Retention: c.Retention,
+		Synced: c.Synced, SyncInterval: c.SyncInterval, Alone: c.Embedded, Log: c.Log,
+	}
 }

@@ -19,6 +19,7 @@ func (s *Service) addGauges() {
 	s.metrics.Gauge("muster_buckets_held", "Buckets that this process holds, of 256.", func() int64 { return int64(s.owner.Held()) })
 	s.metrics.Gauge("muster_store_bytes", "Size of the log.", func() int64 { used, _ := usage(); return used })
 	s.metrics.Gauge("muster_store_limit_bytes", "The log's size limit, or 0.", func() int64 { _, limit := usage(); return limit })
+	s.metrics.Counter("muster_lost_records_total", "Records known to be missing when this process started.", s.store.LostRecords)
 }
 
 // Metrics serves the service's metrics in Prometheus's format.

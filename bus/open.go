@@ -12,7 +12,6 @@ import (
 
 	"github.com/muster/muster/bus/internal/catalogs"
 	"github.com/muster/muster/bus/internal/owner"
-	"github.com/muster/muster/bus/internal/recovery"
 	"github.com/muster/muster/bus/internal/store"
 )
 
@@ -52,20 +51,14 @@ func (s *Service) open(ctx context.Context) (err error) {
 			s.store.Close()
 		}
 	}()
-	if err := checkRestored(ctx, s.store); err != nil {
-		return err
-	}
-	if err := recovery.CheckRetention(ctx, s.store, s.cfg.Retention); err != nil {
-		return err
-	}
-	if err := s.store.SetLimits(ctx, s.cfg.Retention, s.cfg.MaxStore); err != nil {
+	if err := prepareStore(ctx, s.store, &s.cfg); err != nil {
 		return err
 	}
 	s.catalogs = catalogs.New(s.store.Meta, s.cfg.Embedded)
 	s.owner, err = owner.New(ctx, owner.Config{
 		Namespace: s.namespace, Store: s.store, Catalogs: s.catalogs, Index: s.index, Metrics: s.metrics, Log: s.cfg.Log,
 		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
-		Alone: s.cfg.Embedded, Publish: s.publish, Leased: s.awaitLease,
+		Alone: s.cfg.Embedded, Publish: s.publish, Leased: s.awaitLease, Resumed: s.outages.resumed,
 	})
 	return err
 }

@@ -152,22 +152,6 @@ func TestAnUnreadableRecordFailsItsOwnLobbyOnly(t *testing.T) {
 	}
 }
 
-func TestALobbyWhoseFirstRecordHasGoneIsNotFound(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	s := r.start()
-	r.create("l", "", "ana")
-	s.stop()
-	must(t, r.stream().DeleteMsg(t.Context(), 1))
-	s = r.start()
-	r.want("lobby_not_found", "get.l.roster", "")
-	r.want("lobby_not_found", "api.lobbies.history", `{"lobby":"l"}`)
-	r.create("l", "", "bo")
-	s.crash()
-	r.start()
-	equal(t, "records", count(r.history("l"), `"revision"`), 2)
-}
-
 func TestAnAppendThatLandsAfterItsTimeOutIsNoticed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

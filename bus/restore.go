@@ -109,6 +109,15 @@ func beginRestore(ctx context.Context, s *store.Store, cfg *Config) error {
 	if err != nil {
 		return err
 	}
+	// Whatever the store knew of its earlier records no longer holds.
+	loss, checkpoints, err := findLoss(ctx, s)
+	if err != nil {
+		return err
+	}
+	clear(loss.Whole)
+	if err := acceptLoss(ctx, s, loss, checkpoints); err != nil {
+		return err
+	}
 	return s.SetLimits(ctx, cfg.Retention, cfg.MaxStore)
 }
 
@@ -126,6 +135,7 @@ func checkEmpty(ctx context.Context, stream *store.Stream) error {
 
 func restoreLines(ctx context.Context, s *store.Store, in *jsontext.Decoder) (records int, err error) {
 	var waiting []store.Entry
+	var unreadable uint64
 	for size, number := 0, 2; err == nil; number++ {
 		var line backupLine
 		if err := json.UnmarshalDecode(in, &line); err != nil {
@@ -137,7 +147,12 @@ func restoreLines(ctx context.Context, s *store.Store, in *jsontext.Decoder) (re
 			if _, err := in.ReadToken(); !errors.Is(err, io.EOF) {
 				return records, errors.New("the backup is damaged at its end")
 			}
+			if unreadable > 0 {
+				s.KeepEvidence(ctx, "backup", fmt.Sprintf("the backup lacks %d records, which could not be read when it was made", unreadable))
+			}
 			return records, s.Import(ctx, waiting)
+		case line.Unreadable > 0:
+			unreadable += line.Unreadable
 		case slices.ContainsFunc(savedKeys, func(prefix string) bool { return strings.HasPrefix(line.Key, prefix) }):
 			err = s.Meta.Put(ctx, line.Key, line.Data)
 		case domain.LobbyID(line.Lobby).Check() == nil:

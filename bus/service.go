@@ -31,6 +31,7 @@ type Service struct {
 	store    *store.Store
 	catalogs *catalogs.Shelf
 	index    *directory.Index
+	outages  *outages
 	metrics  *metrics.Set
 	owner    *owner.Owner
 	keeper   *lease.Keeper // nil if embedded
@@ -63,7 +64,7 @@ func Start(ctx context.Context, nc *nats.Conn, cfg Config) (*Service, error) {
 	s := &Service{
 		cfg: cfg, namespace: wire.Namespace(cfg.Namespace), nc: nc, index: directory.New(), metrics: metrics.New(),
 		sampledLog: cfg.Log.Sample(&zerolog.BurstSampler{Burst: 10, Period: time.Second}),
-		pools:      newPools(), stopping: make(chan struct{}), routes: routes(), calls: callHandlers(),
+		pools:      newPools(), outages: newOutages(cfg.Clock), stopping: make(chan struct{}), routes: routes(), calls: callHandlers(),
 	}
 	for i := range s.quickJoins {
 		s.quickJoins[i] = make(chan struct{}, 1)
@@ -90,6 +91,7 @@ func (s *Service) serve(ctx context.Context) (err error) {
 	} else if err := s.joinWorkers(ctx); err != nil {
 		return err
 	}
+	s.work.Go(s.watchOutages)
 	prefix := s.cfg.Namespace + "."
 	s.public, err = listen(s.nc, s.cfg.Namespace, s.receive, prefix+"cmd.>", prefix+"get.>", prefix+"api.>")
 	return err

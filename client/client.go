@@ -45,7 +45,7 @@ type Client struct {
 }
 
 // New returns a client on a connection that the caller keeps and closes. To outlast an outage the connection needs
-// nats.MaxReconnects(-1).
+// nats.MaxReconnects(-1). Give it nats.ReconnectBufSize(-1) too, so that it never sends a request late.
 func New(conn *nats.Conn, options Options) (*Client, error) {
 	options.Namespace = cmp.Or(options.Namespace, string(wire.DefaultNamespace))
 	options.Timeout = cmp.Or(options.Timeout, 30*time.Second)

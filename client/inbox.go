@@ -2,12 +2,15 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/muster/muster/domain"
 )
 
 // What an inbox holds before it gives up all of it, and has its watch ask again.
@@ -32,14 +35,15 @@ const (
 
 // inbox takes a watch's messages in the order of their arrival, however slow the watch is.
 type inbox struct {
-	conn     *nats.Conn
-	kinds    map[string]string // by subject
-	subs     []*nats.Subscription
-	incoming chan *nats.Msg
-	statuses chan nats.Status
-	drained  chan struct{}
-	stop     chan struct{}
-	pump     sync.WaitGroup
+	conn      *nats.Conn
+	kinds     map[string]string // by subject
+	lastError error             // the connection's, when it was last looked at
+	subs      []*nats.Subscription
+	incoming  chan *nats.Msg
+	statuses  chan nats.Status
+	drained   chan struct{}
+	stop      chan struct{}
+	pump      sync.WaitGroup
 	// arrived has a value whenever there may be something new to take.
 	arrived chan struct{}
 
@@ -51,7 +55,7 @@ type inbox struct {
 
 func openInbox(conn *nats.Conn, kinds map[string]string) (*inbox, error) {
 	in := &inbox{
-		conn: conn, kinds: kinds, incoming: make(chan *nats.Msg, inboxArrivals),
+		conn: conn, kinds: kinds, lastError: conn.LastError(), incoming: make(chan *nats.Msg, inboxArrivals),
 		statuses: conn.StatusChanged(nats.CONNECTED, nats.CLOSED),
 		drained:  make(chan struct{}), stop: make(chan struct{}), arrived: make(chan struct{}, 1),
 	}
@@ -66,6 +70,24 @@ func openInbox(conn *nats.Conn, kinds map[string]string) (*inbox, error) {
 		in.subs = append(in.subs, sub)
 	}
 	return in, nil
+}
+
+// refused returns an unauthorized refusal if the server has refused one of the subscriptions. The server answers in
+// order, so it has said so by the time that a later request has its reply.
+func (in *inbox) refused() error {
+	last := in.conn.LastError()
+	if errors.Is(last, in.lastError) || !errors.Is(last, nats.ErrPermissionViolation) {
+		return nil
+	}
+	// The connection keeps only its last error, which may have replaced one about this inbox. So each subject is tried again.
+	in.lastError = last
+	for subject := range in.kinds {
+		sub, err := in.conn.SubscribeSync(subject)
+		if err == nil && errors.Join(sub.Unsubscribe(), in.conn.Flush()) == nil && forbidden(in.conn, "Subscription", subject) {
+			return refuse(domain.CodeUnauthorized, "these credentials may not subscribe to %s", subject)
+		}
+	}
+	return nil
 }
 
 func (in *inbox) close() {

@@ -87,7 +87,7 @@ func (c *Client) exchange(ctx context.Context, req request) ([]byte, error) {
 				wait *= 2
 			}
 			unknown = true
-		case codeOf(err) == domain.CodeUnavailable:
+		case codeOf(err) == domain.CodeUnavailable, errors.Is(err, nats.ErrDisconnected): // The request may have been sent first.
 			unknown = true
 		case !nothingDone(err):
 			return reply, err
@@ -105,11 +105,14 @@ func (c *Client) exchange(ctx context.Context, req request) ([]byte, error) {
 }
 
 func nothingDone(err error) bool {
-	return codeOf(err) == domain.CodeOverloaded ||
-		errors.Is(err, nats.ErrNoResponders) || errors.Is(err, nats.ErrReconnectBufExceeded) || errors.Is(err, nats.ErrDisconnected)
+	return codeOf(err) == domain.CodeOverloaded || errors.Is(err, nats.ErrNoResponders) ||
+		errors.Is(err, nats.ErrReconnectBufExceeded) || errors.Is(err, nats.ErrConnectionReconnecting)
 }
 
 func (c *Client) attempt(ctx context.Context, req request, wait time.Duration) ([]byte, error) {
+	if c.conn.IsReconnecting() { // The caller's connection may keep the request, and send it after the caller has given up.
+		return nil, nats.ErrConnectionReconnecting
+	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	msg, err := c.conn.RequestWithContext(ctx, req.subject, req.body)
@@ -119,16 +122,17 @@ func (c *Client) attempt(ctx context.Context, req request, wait time.Duration) (
 	case errors.Is(err, nats.ErrMaxPayload):
 		return nil, refuse(domain.CodeTooLarge, "the request has %d bytes; the limit is 64 KiB for a command, and %d bytes for any NATS message",
 			len(req.body), c.conn.MaxPayload())
-	case c.forbidden(req.subject):
+	case forbidden(c.conn, "Publish", req.subject):
 		return nil, refuse(domain.CodeUnauthorized, "these credentials may not send to %s", req.subject)
 	}
 	return nil, fmt.Errorf("asking %s: %w", req.subject, err)
 }
 
-// forbidden reports whether the server has refused the subject, which it says beside a request and not in reply.
-func (c *Client) forbidden(subject string) bool {
-	err := c.conn.LastError()
-	return errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), "Publish to "+strconv.Quote(subject))
+// forbidden reports whether the server has refused a Publish or a Subscription to a subject. The server says so in a
+// message of its own, which the connection keeps as its last error.
+func forbidden(conn *nats.Conn, action, subject string) bool {
+	err := conn.LastError()
+	return errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), action+" to "+strconv.Quote(subject))
 }
 
 func refusalIn(reply []byte) error {
@@ -153,11 +157,15 @@ func (c *Client) giveUp(ctx context.Context, last error, unknown bool) error {
 	if ctx.Err() != nil {
 		failure.causes = append(failure.causes, ctx.Err())
 	}
+	inbox := c.conn.NewRespInbox()
+	replies := inbox[:strings.LastIndexByte(inbox, '.')] + ".*"
 	switch refusal, answered := errors.AsType[*domain.Refusal](last); {
 	case errors.Is(ctx.Err(), context.Canceled):
 		failure.refusal.Message = "the request was cancelled before its answer came"
 	case !c.conn.IsConnected():
 		failure.refusal.Message = "the connection to NATS is down"
+	case forbidden(c.conn, "Subscription", replies):
+		failure.refusal.Message = "these credentials may not subscribe to " + replies + ", where the replies go"
 	case answered && unknown:
 		failure.refusal.Message = refusal.Message
 	case answered:

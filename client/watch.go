@@ -48,6 +48,7 @@ type WatchOptions struct {
 // send commands, and may take as long as it likes: the watch holds at most a few megabytes, and then asks again.
 //
 // It ends without an error once the lobby has closed and all is delivered. When ctx ends, it yields ctx's error.
+// A subscription that the credentials do not allow ends it as unauthorized.
 // Only its first request can end in [ErrNoAnswer]; after that it outlasts any outage.
 func (c *Client) Watch(ctx context.Context, lobby domain.LobbyID, options WatchOptions) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -180,7 +181,7 @@ func (w *watcher) refresh(ctx context.Context) error {
 		found.views = append(found.views, view)
 		found.head, found.closed = max(found.head, view.revision), found.closed || view.closed
 	}
-	if err := w.askNotifications(ctx); err != nil {
+	if err := cmp.Or(w.askNotifications(ctx), w.inbox.refused()); err != nil {
 		return err
 	}
 	w.answers, w.doubtful = found, false

@@ -33,8 +33,21 @@ type Checkpoint struct {
 type Summary struct {
 	Code  string         `json:"code,omitzero"`
 	First store.Sequence `json:"first,omitzero"`
+	// Stored is when the first record was stored, in Unix seconds, or 0 if that is not known.
+	Stored int64 `json:"stored,omitzero"`
 	// Last is the sequence of the lobby's last record, or 0 if that is not certain.
 	Last store.Sequence `json:"last,omitzero"`
+	// AtLeast takes the place of an uncertain Last. It is the sequence of the latest record that is known.
+	AtLeast store.Sequence `json:"at_least,omitzero"`
+}
+
+// Reaches returns the sequence of the latest record that the lobby is known to have.
+func (s Summary) Reaches() store.Sequence { return max(s.Last, s.AtLeast) }
+
+// Doubted returns the summary of a lobby that may have records after its Last.
+func (s Summary) Doubted() Summary {
+	s.Last, s.AtLeast = 0, s.Reaches()
+	return s
 }
 
 // Empty returns the checkpoint of a bucket that has none.

@@ -30,7 +30,7 @@ func New() *Set {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with, seconds := promauto.With(registry), prometheus.ExponentialBuckets(0.00025, 2, 16)
-	return &Set{
+	s := &Set{
 		registry: registry,
 		commands: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "muster_commands_total", Help: "Commands answered, by type and by code, which is ok if accepted.",
@@ -48,12 +48,25 @@ func New() *Set {
 			Name: "muster_forwarded_total", Help: "Requests that another worker answered for this one.",
 		}),
 	}
+	// Prometheus's rate and increase miss a series that begins at 1, so those that operators alert on begin at 0.
+	for _, command := range append(domain.Commands(), nil) {
+		for _, code := range alertCodes {
+			s.commandCounter(command, code)
+		}
+	}
+	return s
+}
+
+var alertCodes = []domain.Code{domain.CodeUnavailable, domain.CodeOverloaded, domain.CodeStorageFull, domain.CodeLobbyDamaged}
+
+func (s *Set) commandCounter(command domain.Command, code domain.Code) prometheus.Counter {
+	return s.commands.WithLabelValues(cmp.Or(domain.CommandType(command), "unknown"), cmp.Or(string(code), "ok"))
 }
 
 // CountCommand counts an answered command. The command is nil if it could not be read, and the code is empty if it
 // was accepted.
 func (s *Set) CountCommand(command domain.Command, code domain.Code) {
-	s.commands.WithLabelValues(cmp.Or(domain.CommandType(command), "unknown"), cmp.Or(string(code), "ok")).Inc()
+	s.commandCounter(command, code).Inc()
 }
 
 // Gauge adds a metric that is read at each scrape.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/muster/muster/bus/internal/checkpoint"
 	"github.com/muster/muster/bus/internal/publish"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
@@ -99,6 +100,12 @@ func (b *bucket) has(id domain.LobbyID) bool {
 	return b.lobbies[id] != nil
 }
 
+func (b *bucket) summary(l *Lobby) checkpoint.Summary {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return l.known
+}
+
 // evict forgets an idle lobby. b.mu is held.
 func (b *bucket) evict(l *Lobby) {
 	b.setCode(l, "")
@@ -157,6 +164,7 @@ func (b *bucket) empty() {
 		if l.timer != nil {
 			l.timer.Stop()
 		}
+		b.owner.stalls.set(l, false)
 		b.owner.Index.Remove(id)
 	}
 	b.lobbies, b.codes = nil, nil

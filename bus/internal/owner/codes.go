@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/muster/muster/bus/internal/reply"
@@ -57,29 +58,29 @@ func (b *bucket) newCode(l *Lobby) string {
 		}
 		if b.codes[string(code[:])] == nil {
 			b.setCode(l, string(code[:]))
-			return l.code
+			return l.known.Code
 		}
 	}
 }
 
 // setCode makes a code find a lobby, in place of its former code. b.mu is held.
 func (b *bucket) setCode(l *Lobby, code string) {
-	if b.codes[l.code] == l {
-		delete(b.codes, l.code)
+	if b.codes[l.known.Code] == l {
+		delete(b.codes, l.known.Code)
 	}
-	l.code = code
+	l.known.Code = code
 	if code != "" && b.codes[code] == nil {
 		b.codes[code] = l
 	}
 }
 
 // identify notes what a checkpoint keeps of a lobby.
-func (b *bucket) identify(l *Lobby, code string, first store.Sequence) {
+func (b *bucket) identify(l *Lobby, code string, first store.Sequence, stored time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.setCode(l, code)
-	if l.first != first {
-		l.first = first
+	if l.known.First != first || l.known.Stored == 0 {
+		l.known.First, l.known.Stored = first, stored.Unix()
 		b.changes++
 	}
 }

@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -17,7 +18,6 @@ type state struct {
 	*recovery.State
 	catalog *catalog.Catalog
 	assumed bool // the log has not been read, in the belief that the id is new
-	stalled bool // a timer is due that the store has no room for
 }
 
 // failure is why a lobby cannot be loaded. It fails that lobby and no other.
@@ -42,17 +42,32 @@ func (l *Lobby) load() error {
 	case <-l.bucket.ctx.Done():
 		return ErrMoved
 	}
-	s, err := recovery.Load(l.bucket.ctx, l.bucket.stream, l.id, l.publisher.Read)
+	s := cmp.Or(l.partial, recovery.NewState(l.id))
+	l.partial = nil
+	err := l.read(s)
 	switch {
 	case errors.Is(err, recovery.ErrUnreadable):
 		return l.fail(err)
 	case err != nil && l.bucket.ctx.Err() != nil:
 		return ErrMoved
 	case err != nil:
+		l.partial = s
 		return err
 	}
 	l.adopt(s)
 	return nil
+}
+
+// read loads the rest of the lobby into s. On a busy machine a read may time out, so it goes on while it gets further.
+func (l *Lobby) read(s *recovery.State) error {
+	b := l.bucket
+	for {
+		before := s.Last
+		err := b.owner.reader.Load(b.ctx, s, l.id, b.summary(l), l.publisher.Read)
+		if err == nil || s.Last == before || errors.Is(err, recovery.ErrUnreadable) {
+			return err
+		}
+	}
 }
 
 // Reload reads a lobby from the log again, and returns when its listing and its published views show what was read.
@@ -64,7 +79,7 @@ func (o *Owner) Reload(ctx context.Context, id domain.LobbyID) error {
 	}
 	done := make(chan error, 1)
 	reload := func(l *Lobby) error {
-		l.state, l.touched = nil, true
+		l.state, l.partial, l.touched = nil, nil, true
 		if err := l.load(); l.failure == nil { // A lobby that has failed shows nothing.
 			return err
 		}
@@ -91,9 +106,9 @@ func (l *Lobby) fail(cause error) error {
 	}
 	o.Index.Remove(l.id)
 	l.exists = true
-	code := domain.CodeLobbyDamaged
-	if errors.Is(cause, domain.ErrNewer) { // A newer worker may yet take the lobby, so a retry can succeed.
-		code = domain.CodeUnavailable
+	code := domain.CodeUnavailable
+	if errors.Is(cause, recovery.ErrUnreadable) && !errors.Is(cause, domain.ErrNewer) { // A newer worker may yet take the lobby.
+		code = domain.CodeLobbyDamaged
 	}
 	l.failure = &failure{err: reply.Refuse(code, "lobby %s has failed: %v", l.id, cause), until: o.Now().Add(failurePause)}
 	return l.failure.err
@@ -105,7 +120,7 @@ func (l *Lobby) adopt(s *recovery.State) {
 	if s.Created() {
 		entry := s.Entry()
 		l.bucket.owner.Index.Put(entry)
-		l.bucket.identify(l, entry.Listing.Code, s.Sequences[0])
+		l.bucket.identify(l, entry.Listing.Code, s.Sequences[0], s.FirstStored)
 	} else {
 		l.bucket.owner.Index.Remove(l.id)
 	}

@@ -1,12 +1,14 @@
 package owner
 
 import (
-	"errors"
 	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/muster/muster/bus/internal/checkpoint"
 	"github.com/muster/muster/bus/internal/publish"
+	"github.com/muster/muster/bus/internal/recovery"
 	"github.com/muster/muster/bus/internal/reply"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
@@ -23,20 +25,22 @@ type Lobby struct {
 	// Guarded by bucket.mu.
 	tasks   []*Task
 	chores  chores
-	code    string
-	first   store.Sequence // of its first record, if known
+	known   checkpoint.Summary // what the log is known to hold of it, which a load must find
 	running bool
 	awaited bool // the survey found it, and it has yet to load
 
 	// For the running goroutine alone.
-	state     *state // nil until it is loaded, and whenever it is in doubt
+	state     *state          // nil until it is loaded, and whenever it is in doubt
+	partial   *recovery.State // what an interrupted load has read
 	failure   *failure
 	timer     Timer
 	publisher publish.Publisher
-	touched   bool // it has been to the log, so what a scan read beforehand may be old
-	exists    bool // it is known to have records, loaded or not
-	lingering bool // it has closed, and leaves memory at the next timer
-	lingered  bool // that timer has fired
+	resumed   time.Time // when it last could not load or store
+	stalled   bool      // a timer is due that the store has no room for
+	touched   bool      // it has been to the log, so what a scan read beforehand may be old
+	exists    bool      // it is known to have records, loaded or not
+	lingering bool      // it has closed, and leaves memory at the next timer
+	lingered  bool      // that timer has fired
 }
 
 // Decision is the stored record that answers a command.
@@ -82,11 +86,8 @@ func (l *Lobby) repeated(req *domain.Request, revision domain.Revision) (Decisio
 
 // Views fires the timers that are due, and returns the lobby's views. A full store holds up timers, but not reads.
 func (l *Lobby) Views() (*projections.Views, error) {
-	if l.state == nil || !l.state.stalled {
-		_, err := l.step(nil)
-		if err != nil && (!errors.Is(err, store.ErrFull) || l.state == nil) {
-			return nil, err
-		}
+	if _, err := l.step(nil); err != nil {
+		return nil, err
 	}
 	if !l.state.Created() {
 		return nil, reply.Refuse(domain.CodeLobbyNotFound, "there is no lobby %s", l.id)

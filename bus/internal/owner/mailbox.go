@@ -140,6 +140,9 @@ func (l *Lobby) next() (due chores, task *Task, more bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	l.publisher.Backlog = false
+	if l.state != nil && l.state.Created() {
+		l.known.AtLeast = max(l.known.AtLeast, l.state.Last)
+	}
 	if l.state != nil || l.failure != nil {
 		b.stopAwaiting(l)
 	}

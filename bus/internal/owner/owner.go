@@ -17,6 +17,7 @@ import (
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/metrics"
 	"github.com/muster/muster/bus/internal/publish"
+	"github.com/muster/muster/bus/internal/recovery"
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/wire"
@@ -52,6 +53,8 @@ type Config struct {
 	Log       zerolog.Logger
 	Now       func() time.Time
 	AfterFunc func(time.Duration, func()) Timer
+	// Resumed returns when the last outage of this process ended. During an outage it returns the present time.
+	Resumed func() time.Time
 	// Alone says that no other process serves the store.
 	Alone bool
 	// Publish keeps neither argument.
@@ -63,6 +66,8 @@ type Config struct {
 // Owner holds buckets. It is safe for concurrent use.
 type Owner struct {
 	Config
+	reader     *recovery.Reader
+	stalls     stalls
 	publishing publish.Config
 	salt       string
 	sampledLog zerolog.Logger // for what an outage would otherwise repeat for every lobby
@@ -82,7 +87,12 @@ type Owner struct {
 
 // New returns an owner with no buckets. The caller closes it.
 func New(ctx context.Context, cfg Config) (*Owner, error) {
+	reader, err := recovery.NewReader(ctx, cfg.Store, cfg.Now)
+	if err != nil {
+		return nil, err
+	}
 	o := &Owner{
+		reader: reader, stalls: stalls{lobbies: map[*store.Stream]map[*Lobby]bool{}},
 		Config: cfg, salt: rand.Text(), followers: map[*store.Stream]*store.Follower{},
 		loads: make(chan struct{}, maxLoads), runnable: make(chan *Lobby),
 	}
@@ -95,7 +105,7 @@ func New(ctx context.Context, cfg Config) (*Owner, error) {
 		if err != nil {
 			return nil, err
 		}
-		o.followers[stream] = follower
+		o.followers[stream], o.stalls.lobbies[stream] = follower, map[*Lobby]bool{}
 	}
 	o.ctx, o.stop = context.WithCancel(context.Background())
 	period := 100 * time.Millisecond
@@ -106,6 +116,7 @@ func New(ctx context.Context, cfg Config) (*Owner, error) {
 		o.work.Go(func() { follower.Run(o.ctx, period, o.notice) })
 	}
 	o.work.Go(o.keepCheckpoints)
+	o.work.Go(o.wakeStalled)
 	return o, nil
 }
 
@@ -138,11 +149,11 @@ func (o *Owner) Acquire(numbers []int) {
 func (o *Owner) Release(numbers []int) {
 	buckets := o.held(numbers)
 	for _, b := range buckets {
-		o.buckets[b.number].Store(nil)
 		b.close()
 	}
 	for _, b := range buckets {
 		b.empty()
+		o.buckets[b.number].CompareAndSwap(b, nil) // Until now a forfeit has to find the bucket, to stop its answers.
 	}
 }
 

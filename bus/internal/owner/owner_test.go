@@ -1,7 +1,10 @@
 package owner
 
 import (
+	"context"
 	"errors"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -24,8 +27,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// ownerWithoutLog returns an owner with every bucket, and a subscription that gets its appends in place of the log.
-func ownerWithoutLog(t *testing.T, synced bool) (*Owner, *nats.Subscription) {
+// openStore returns a store on a server of its own.
+func openStore(t *testing.T, synced bool) (*store.Store, *nats.Conn) {
 	server, err := embedded.Start(embedded.Options{Dir: t.TempDir(), Sync: time.Minute})
 	must(t, err)
 	t.Cleanup(server.Shutdown)
@@ -34,15 +37,28 @@ func ownerWithoutLog(t *testing.T, synced bool) (*Owner, *nats.Subscription) {
 	s, err := store.Open(t.Context(), nc, store.Config{Namespace: "muster", Retention: time.Hour, Synced: synced})
 	must(t, err)
 	t.Cleanup(s.Close)
+	return s, nc
+}
+
+// startOwner returns an owner with every bucket.
+func startOwner(t *testing.T, s *store.Store, publish func(string, []byte)) *Owner {
 	o, err := New(t.Context(), Config{
 		Namespace: "muster", Store: s, Catalogs: catalogs.New(s.Meta, true), Index: directory.New(), Metrics: metrics.New(),
 		Now: time.Now, AfterFunc: func(d time.Duration, f func()) Timer { return time.AfterFunc(d, f) },
-		Publish: func(string, []byte) {}, Leased: func() bool { return true },
+		Publish: publish, Resumed: func() time.Time { return time.Time{} }, Leased: func() bool { return true },
 	})
 	must(t, err)
 	t.Cleanup(o.Close)
 	o.Acquire(wire.AllBuckets())
+	return o
+}
 
+func discard(string, []byte) {}
+
+// ownerWithoutLog returns an owner with every bucket, and a subscription that gets its appends in place of the log.
+func ownerWithoutLog(t *testing.T, synced bool) (*Owner, *nats.Subscription) {
+	s, nc := openStore(t, synced)
+	o := startOwner(t, s, discard)
 	js, err := jetstream.New(nc)
 	must(t, err)
 	stream, err := js.Stream(t.Context(), "muster_muster_log_0")
@@ -57,12 +73,7 @@ func ownerWithoutLog(t *testing.T, synced bool) (*Owner, *nats.Subscription) {
 }
 
 func beginCreate(t *testing.T, o *Owner, appends *nats.Subscription) chan error {
-	answer := make(chan error, 1)
-	create := func(l *Lobby) error {
-		_, err := l.Decide(&domain.Request{ID: "1", Command: domain.Create{}})
-		return err
-	}
-	must(t, o.Submit(&Task{Lobby: "l", Run: create, Done: func(err error) { answer <- err }}))
+	answer := create(t, o, "l")
 	_, err := appends.NextMsg(30 * time.Second)
 	must(t, err)
 	return answer
@@ -88,5 +99,57 @@ func TestAForfeitedBucketIsFreeBeforeItsAppendsTimeOut(t *testing.T) {
 			}
 			other.Forfeit(wire.AllBuckets())
 		})
+	}
+}
+
+func create(t *testing.T, o *Owner, id domain.LobbyID) chan error {
+	answer := make(chan error, 1)
+	decide := func(l *Lobby) error {
+		_, err := l.Decide(&domain.Request{ID: "1", Command: domain.Create{}})
+		return err
+	}
+	must(t, o.Submit(&Task{Lobby: id, Run: decide, Done: func(err error) { answer <- err }}))
+	return answer
+}
+
+func TestAForfeitDuringAHandoverStopsTheAnswersOfRunningTasks(t *testing.T) {
+	t.Parallel()
+	s, _ := openStore(t, false)
+	o := startOwner(t, s, discard)
+	running, finish, answer := make(chan *bucket), make(chan bool), make(chan error, 1)
+	run := func(l *Lobby) error { running <- l.bucket; <-finish; return nil }
+	must(t, o.Submit(&Task{Lobby: "l", Run: run, Done: func(err error) { answer <- err }}))
+	b := <-running
+	var release sync.WaitGroup
+	release.Go(func() { o.Release(wire.AllBuckets()) })
+	<-b.ctx.Done()
+	o.Forfeit(wire.AllBuckets())
+	close(finish)
+	release.Wait()
+	if got := <-answer; !errors.Is(got, errLeaseLapsed) {
+		t.Errorf("a task of a forfeited bucket ended with %v", got)
+	}
+}
+
+func TestALobbyThatPanicsInRecoveryDoesNotHoldUpListings(t *testing.T) {
+	t.Parallel()
+	s, _ := openStore(t, false)
+	o := startOwner(t, s, func(subject string, _ []byte) {
+		if strings.Contains(subject, ".view.bad.") {
+			panic("a planted fault")
+		}
+	})
+	must(t, <-create(t, o, "good"))
+	if err := <-create(t, o, "bad"); !errors.Is(err, errPanicked) {
+		t.Fatal(err)
+	}
+	o.Release(wire.AllBuckets())
+	o.Acquire(wire.AllBuckets())
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	_, err := o.Indexed(ctx)
+	must(t, err)
+	if o.Index.Len() != 1 {
+		t.Errorf("%d lobbies are listed", o.Index.Len())
 	}
 }

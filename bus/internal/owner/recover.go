@@ -46,10 +46,11 @@ func (b *bucket) expect(found checkpoint.Checkpoint) bool {
 	}
 	for id, summary := range found.Lobbies {
 		l := b.lobby(id)
-		if l.first == 0 {
-			l.first = summary.First
+		if l.known.First == 0 {
 			b.setCode(l, summary.Code)
+			l.known = summary.Doubted()
 		}
+		l.known.AtLeast = max(l.known.AtLeast, summary.Reaches())
 		l.awaited = true
 	}
 	b.position, b.awaited = found.Position, len(found.Lobbies)
@@ -62,11 +63,14 @@ func (b *bucket) expect(found checkpoint.Checkpoint) bool {
 
 // restore loads a surveyed lobby, from what a scan has read if that is still current.
 func (l *Lobby) restore(scanned *recovery.State) {
+	l.exists = l.exists || l.state == nil
 	// An entry that is not awaited may be a new one, for a lobby that closed and left memory during the scan.
 	if scanned != nil && !l.touched && !l.bucket.surveyLacks(l) {
-		l.adopt(scanned)
+		_ = l.guard(func() error { l.adopt(scanned); return nil }) // After a panic, the chores below load it alone.
 	}
-	l.exists = l.exists || l.state == nil
+	if l.state != nil && l.bucket.summary(l).Reaches() > l.state.Last { // A request loaded it before the survey ended.
+		l.state = nil
+	}
 	l.doChores(chores{announce: true})
 }
 
@@ -104,9 +108,9 @@ func (b *bucket) takeCheckpoint(lag store.Sequence) (c *checkpoint.Checkpoint, s
 	}
 	c = &checkpoint.Checkpoint{Position: position, Lobbies: make(map[domain.LobbyID]checkpoint.Summary, len(b.lobbies))}
 	for id, l := range b.lobbies {
-		summary := checkpoint.Summary{Code: l.code, First: l.first}
+		summary := l.known
 		if !l.running && l.state != nil { // A lobby at rest has taken in every record that the follower has passed.
-			summary.Last = l.state.Last
+			summary.Last, summary.AtLeast = l.state.Last, 0
 		}
 		c.Lobbies[id] = summary
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/muster/muster/bus/internal/recovery"
@@ -27,24 +28,49 @@ type result struct {
 
 // step fires the timers that are due, decides req if there is one, and stores and publishes the records.
 func (l *Lobby) step(req *domain.Request) (result, error) {
-	mayAssume := true
-	for range maxAttempts {
-		env, err := l.prepare(req, mayAssume)
+	out, err := l.stepUntilStored(req)
+	if _, refused := errors.AsType[*domain.Refusal](err); err != nil && !refused {
+		l.resumed = l.bucket.owner.Now() // For this lobby's players, that was an outage.
+	}
+	return out, err
+}
+
+func (l *Lobby) stepUntilStored(req *domain.Request) (result, error) {
+	full := l.bucket.stream.Full()
+	for attempt := range maxAttempts {
+		if l.stalled && !full {
+			l.stalled, l.resumed = false, l.bucket.owner.Now()
+		}
+		env, err := l.prepare(req, attempt == 0)
 		if err != nil {
 			return result{}, err
 		}
-		mayAssume = false
+		// A step that cannot be stored leaves a state that must be read again, so a full store gets a dry run first.
+		if full {
+			if trial := l.state.Rules.Try(req, env); !closes(trial.Records) {
+				return l.withoutRoom(req, trial)
+			}
+		}
 		out := result{Outcome: l.state.Rules.Step(req, env)}
 		if l.state.assumed && out.Refusal != nil {
 			continue // Only the log can say that no lobby has had this id.
 		}
 		out.encoded, err = l.commit(out.Records)
-		if !errors.Is(err, store.ErrConflict) {
+		switch {
+		case errors.Is(err, store.ErrConflict):
+			l.bucket.owner.Metrics.Conflicts.Inc()
+		case errors.Is(err, store.ErrFull) && !full:
+			full = true
+		default:
 			return out, err
 		}
-		l.bucket.owner.Metrics.Conflicts.Inc()
 	}
 	return result{}, errors.New("another writer keeps changing the lobby")
+}
+
+// resumedAt returns when the lobby's last outage ended: its own, this process's, or the change of owner.
+func (l *Lobby) resumedAt() time.Time {
+	return slices.MaxFunc([]time.Time{l.resumed, l.bucket.owner.Resumed(), l.bucket.resumed}, time.Time.Compare)
 }
 
 // prepare loads the lobby and gathers what a step needs from outside it.
@@ -62,7 +88,7 @@ func (l *Lobby) prepare(req *domain.Request, mayAssume bool) (domain.Env, error)
 	} else if err := l.load(); err != nil {
 		return domain.Env{}, err
 	}
-	env := domain.Env{Resumed: b.resumed, Salt: o.salt}
+	env := domain.Env{Resumed: l.resumedAt(), Salt: o.salt}
 	var err error
 	switch s := l.state; {
 	case creates && !s.Created():
@@ -96,18 +122,16 @@ func (l *Lobby) admitCreate() (string, error) {
 // commit stores records one at a time, and publishes each. The rules have run ahead of the log, so after a
 // failure the state is dropped.
 func (l *Lobby) commit(records []*domain.Record) (encoded []byte, err error) {
-	b := l.bucket
+	b, closing := l.bucket, closes(records)
 	for _, record := range records {
 		var at store.Sequence
 		encoded, err = record.MarshalJSON()
 		if err == nil {
-			at, err = b.stream.Append(b.taskCtx, store.Entry{Lobby: string(l.id), Data: encoded, Secret: record.Secret}, l.state.Last)
+			entry := store.Entry{Lobby: string(l.id), Data: encoded, Secret: record.Secret, Closing: closing}
+			at, err = b.stream.Append(b.taskCtx, entry, l.state.Last)
 		}
 		if err != nil {
 			l.state = nil
-			if errors.Is(err, store.ErrFull) && l.exists && l.load() == nil {
-				l.state.stalled = true
-			}
 			return nil, err
 		}
 		l.stored(record, encoded, at)
@@ -120,10 +144,10 @@ func (l *Lobby) stored(record *domain.Record, encoded []byte, at store.Sequence)
 	o, s := l.bucket.owner, l.state
 	phase := s.Views.Phase()
 	output := s.Add(record, at)
-	s.assumed, s.stalled, l.exists = false, false, true
+	s.assumed, l.stalled, l.exists = false, false, true
 	entry := s.Entry()
 	if record.Revision == 1 {
-		l.bucket.identify(l, entry.Listing.Code, at)
+		l.bucket.identify(l, entry.Listing.Code, at, time.Now())
 	}
 	if record.Command.Type == domain.TickType {
 		o.Metrics.TimerLateness.Observe(o.Now().Sub(record.At).Seconds())
@@ -133,12 +157,14 @@ func (l *Lobby) stored(record *domain.Record, encoded []byte, at store.Sequence)
 	o.logRecord(record)
 }
 
+var errPanicked = errors.New("an internal error")
+
 // guard keeps a fault in one lobby from ending the process.
 func (l *Lobby) guard(work func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			l.bucket.owner.Log.Error().Str("lobby", string(l.id)).Bytes("stack", debug.Stack()).Msg("a lobby panicked")
-			l.state, err = nil, fmt.Errorf("lobby %s met an internal error: %v", l.id, fault)
+			l.state, err = nil, fmt.Errorf("lobby %s met %w: %v", l.id, errPanicked, fault)
 		}
 	}()
 	return work()

@@ -3,8 +3,6 @@ package owner
 import (
 	"errors"
 	"time"
-
-	"github.com/muster/muster/bus/internal/store"
 )
 
 const (
@@ -27,7 +25,10 @@ func (l *Lobby) doChores(due chores) {
 	}
 	l.lingered = l.lingering && due.timer
 	err := l.guard(l.catchUp)
-	if err != nil && l.failure == nil && !errors.Is(err, store.ErrFull) && l.bucket.ctx.Err() == nil {
+	switch {
+	case errors.Is(err, errPanicked): // It would panic again at once, and listings would wait for it for ever.
+		_ = l.fail(err)
+	case err != nil && l.failure == nil && l.bucket.ctx.Err() == nil:
 		l.bucket.owner.sampledLog.Warn().Err(err).Str("lobby", string(l.id)).Msg("a lobby's timers are held up")
 	}
 }
@@ -60,14 +61,14 @@ func (l *Lobby) nextWake() (time.Duration, bool) {
 	case l.state == nil:
 		return retryPause, l.exists
 	}
-	due, live := l.state.Rules.NextTimer(l.bucket.resumed)
+	due, live := l.state.Rules.NextTimer(l.resumedAt())
 	l.lingering = !live
 	if l.lingering {
 		return linger, l.exists
 	}
 	now := l.bucket.owner.Now()
-	if l.state.stalled {
-		return max(due.Sub(now), retryPause), true
+	if l.stalled {
+		due = l.state.Views.Lobby().ExpiresAt // Its close is the one record that needs no room.
 	}
 	return max(l.publisher.Wait(&l.state.Views, now, due.Sub(now)), 0), true
 }

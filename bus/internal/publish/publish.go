@@ -132,7 +132,7 @@ func (p *Publisher) Wait(views *projections.Views, now time.Time, limit time.Dur
 	if p.changed != 0 {
 		limit = min(limit, viewGap, p.flushedAt.Add(viewGap).Sub(now))
 	}
-	if deadline, counting := views.Deadline(); counting {
+	if deadline, counting := views.Deadline(); counting && deadline.After(now) {
 		// The countdown view is next due when the second that it last showed has run out.
 		limit = min(limit, deadline.Add(-time.Duration(p.spawnDelay-1)*time.Second).Sub(now))
 	}

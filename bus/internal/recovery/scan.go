@@ -12,6 +12,10 @@ import (
 // loadCost is about how many records a scan reads in the time that loading one lobby alone takes.
 const loadCost = 200
 
+// longLobby is the most records of one lobby that a scan folds. A longer lobby is loaded in its own mailbox, so that
+// its requests wait for that one load and do not begin a second.
+const longLobby = 1000
+
 // run is a stretch of a stream that holds every record of some lobbies. Reading it once is quicker than having
 // the engine pick out each lobby's records.
 type run struct {
@@ -79,7 +83,7 @@ func (r run) scan(ctx context.Context, stream *store.Stream, deliver func(domain
 				l.state = NewState(l.id)
 			}
 			_, _, err := l.state.Fold(entry)
-			if err != nil || !l.state.Created() || entry.Sequence > l.Last {
+			if err != nil || !l.state.Created() || entry.Sequence > l.Last || len(l.state.Sequences) > longLobby {
 				l.state = nil
 			}
 			if l.state == nil || entry.Sequence == l.Last {
@@ -87,7 +91,7 @@ func (r run) scan(ctx context.Context, stream *store.Stream, deliver func(domain
 				delete(readings, entry.Lobby)
 			}
 		}
-		return entry.Sequence < r.last
+		return entry.Sequence < r.last && len(readings) > 0
 	})
 	for _, l := range readings {
 		deliver(l.id, nil)

@@ -1,10 +1,9 @@
 package recovery
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/store"
@@ -14,13 +13,23 @@ import (
 
 // State is a lobby as its stored records make it.
 type State struct {
-	Rules   *domain.Lobby
-	Views   projections.Views
-	members directory.Members
+	Rules *domain.Lobby
+	Views projections.Views
 	// Sequences holds the sequence of each revision.
 	Sequences []store.Sequence
 	// Last is the last sequence on the lobby's subject, which the next append expects.
 	Last store.Sequence
+	// FirstStored is when the first record was stored, if that was read from the log.
+	FirstStored time.Time
+
+	members directory.Members
+	remnant *remnant
+}
+
+// remnant describes the stored records of a lobby that has lost its first.
+type remnant struct {
+	at, stored time.Time // of the earliest that is left
+	closed     bool
 }
 
 // ErrUnreadable marks a lobby that this release cannot rebuild from its records. Reading them again does not help.
@@ -44,39 +53,37 @@ func (s *State) Entry() directory.Lobby {
 	return directory.Lobby{Listing: s.Views.Listing(), Members: s.members}
 }
 
-// Fold takes the lobby's next entry. The record is nil if the lobby's first records have aged out.
+// Fold takes the lobby's next entry. The record is nil if the lobby has lost its first record.
 // Every error is [ErrUnreadable], and also [domain.ErrNewer] if a later release wrote the record.
-func (s *State) Fold(entry store.Entry) (*domain.Record, projections.Output, error) {
-	s.Last = entry.Sequence
-	record := new(domain.Record)
-	err := record.UnmarshalJSON(entry.Data)
+func (s *State) Fold(entry store.Entry) (record *domain.Record, out projections.Output, err error) {
+	revision := len(s.Sequences) + 1
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("folding it panicked: %v", fault)
+		}
+		if err != nil {
+			record, err = nil, fmt.Errorf("record %d (stream sequence %d) %w: %w", revision, entry.Sequence, ErrUnreadable, err)
+		}
+	}()
+	s.Last, record = entry.Sequence, new(domain.Record)
+	err = record.UnmarshalJSON(entry.Data)
 	switch {
 	case err != nil:
+		return nil, out, err
 	case !s.Created() && record.Revision > 1:
-		return nil, projections.Output{}, nil
+		if s.remnant == nil || s.remnant.closed {
+			s.remnant = &remnant{at: record.At, stored: entry.Stored}
+		}
+		s.remnant.closed = record.Closes()
+		return nil, out, nil
 	case record.Rules > domain.RulesVersion:
-		err = fmt.Errorf("it has rules %d, %w: this one decides by rules %d", record.Rules, domain.ErrNewer, domain.RulesVersion)
-	default:
-		record.Secret = entry.Secret
-		err = s.Rules.Apply(record)
+		return nil, out, fmt.Errorf("it has rules %d, %w: this one decides by rules %d", record.Rules, domain.ErrNewer, domain.RulesVersion)
+	case !s.Created():
+		s.FirstStored = entry.Stored
 	}
-	if err != nil {
-		return nil, projections.Output{}, fmt.Errorf("record %d (stream sequence %d) %w: %w", len(s.Sequences)+1, entry.Sequence, ErrUnreadable, err)
+	record.Secret = entry.Secret
+	if err := s.Rules.Apply(record); err != nil {
+		return nil, out, err
 	}
 	return record, s.Add(record, entry.Sequence), nil
-}
-
-// Load reads one lobby from the log. If visit is not nil, it is given each record with its JSON and its output.
-func Load(ctx context.Context, stream *store.Stream, id domain.LobbyID, visit func(*domain.Record, []byte, projections.Output)) (*State, error) {
-	s := NewState(id)
-	var unreadable error
-	err := stream.Scan(ctx, string(id), 0, func(entry store.Entry) bool {
-		record, output, err := s.Fold(entry)
-		if record != nil && visit != nil {
-			visit(record, entry.Data, output)
-		}
-		unreadable = err
-		return err == nil
-	})
-	return s, cmp.Or(err, unreadable)
 }

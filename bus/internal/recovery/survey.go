@@ -3,10 +3,7 @@ package recovery
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/muster/muster/bus/internal/checkpoint"
@@ -44,20 +41,43 @@ func Survey(ctx context.Context, meta *store.KV, stream *store.Stream, buckets [
 	if from == through {
 		return found, nil
 	}
-	tail := tailReader{found: found}
-	return found, stream.Scan(ctx, "", from, func(entry store.Entry) bool {
+	tail := tailReader{found: found, position: from}
+	err = stream.Scan(ctx, "", from, func(entry store.Entry) bool {
 		tail.read(entry)
 		return entry.Sequence < through
 	})
+	tail.finish(through)
+	return found, err
 }
 
 // tailReader brings checkpoints up to date with the records that follow them.
 type tailReader struct {
-	found  map[int]checkpoint.Checkpoint
-	closes []store.Entry // the recent ones, oldest first
+	found    map[int]checkpoint.Checkpoint
+	closes   []store.Entry  // the recent ones, oldest first
+	position store.Sequence // of the last entry read
+	skipped  store.Sequence // the last that the engine did not give
+}
+
+// finish doubts the end of each lobby to which a skipped record may belong. The engine skips a damaged record in
+// silence, and only loading a lobby alone finds that out.
+func (t *tailReader) finish(through store.Sequence) {
+	if t.position < through {
+		t.skipped = through
+	}
+	for _, c := range t.found {
+		for id, known := range c.Lobbies {
+			if known.Last < t.skipped && c.Position < t.skipped {
+				c.Lobbies[id] = known.Doubted()
+			}
+		}
+	}
 }
 
 func (t *tailReader) read(entry store.Entry) {
+	if entry.Sequence != t.position+1 {
+		t.skipped = entry.Sequence - 1
+	}
+	t.position = entry.Sequence
 	c, wanted := t.found[wire.Bucket(entry.Lobby)]
 	id := domain.LobbyID(entry.Lobby)
 	if !wanted || entry.Sequence <= c.Position || id.Check() != nil {
@@ -71,7 +91,7 @@ func (t *tailReader) read(entry store.Entry) {
 		t.closes = t.closes[1:]
 	}
 	if known, live := c.Lobbies[id]; live {
-		known.Last = entry.Sequence
+		known.Last = max(known.Reaches(), entry.Sequence)
 		c.Lobbies[id] = known
 	}
 	// Only a first and a last record matter here, and the rest are not worth decoding.
@@ -80,45 +100,9 @@ func (t *tailReader) read(entry store.Entry) {
 		return
 	}
 	if created, ok := record.Created(); ok {
-		c.Lobbies[id] = checkpoint.Summary{Code: created.Code, First: entry.Sequence, Last: entry.Sequence}
+		c.Lobbies[id] = checkpoint.Summary{Code: created.Code, First: entry.Sequence, Stored: entry.Stored.Unix(), Last: entry.Sequence}
 	}
 	if record.Closes() {
 		t.closes = append(t.closes, store.Entry{Lobby: entry.Lobby, Sequence: entry.Sequence, Stored: entry.Stored})
 	}
-}
-
-// CheckRetention fails if a live lobby would lose its first records under a shorter retention.
-func CheckRetention(ctx context.Context, s *store.Store, retention time.Duration) error {
-	for _, stream := range s.Streams() {
-		if old := stream.Retention(); old != 0 && retention >= old {
-			continue
-		}
-		buckets := slices.DeleteFunc(wire.AllBuckets(), func(number int) bool { return s.StreamOf(number) != stream })
-		found, err := Survey(ctx, s.Meta, stream, buckets, 0)
-		if err != nil {
-			return err
-		}
-		for _, number := range buckets {
-			for id := range found[number].Lobbies {
-				if err := checkLifetime(ctx, stream, id, retention); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func checkLifetime(ctx context.Context, stream *store.Stream, id domain.LobbyID, retention time.Duration) error {
-	s, err := Load(ctx, stream, id, nil)
-	if errors.Is(err, ErrUnreadable) {
-		err = nil // The records before the unreadable one still say how long the lobby may last.
-	}
-	view := s.Views.Lobby()
-	if lifetime := view.ExpiresAt.Sub(view.CreatedAt); err == nil && s.Created() && view.ClosedReason == nil && lifetime >= retention {
-		return store.Permanent{Err: fmt.Errorf(
-			"--retention %s is too short: the live lobby %s may last %s, until %s, and would lose its first records; close it or give a longer retention",
-			retention, id, lifetime, view.ExpiresAt.Format(time.RFC3339))}
-	}
-	return err
 }

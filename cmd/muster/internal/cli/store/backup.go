@@ -21,7 +21,8 @@ import (
 
 // Backup is muster backup.
 type Backup struct {
-	File string `arg:"" help:"The file to write, or - for standard output."`
+	File           string `arg:"" help:"The file to write, or - for standard output."`
+	AcceptDataLoss bool   `group:"Store" help:"With --data or --nats, back up what is left of a store that has lost records."`
 	location
 }
 
@@ -65,10 +66,13 @@ func (c *Backup) write(ctx context.Context, w io.Writer) error {
 	if c.Data == "" && c.NATS == "" {
 		return c.download(ctx, w)
 	}
-	if c.Data != "" && !holdsStreams(c.Data) {
-		return fmt.Errorf("there is no store in %q: --data takes the data folder of a muster serve", c.Data)
+	if err := c.requireStore(); err != nil {
+		return err
 	}
-	return c.withStore(ctx, func(conn *nats.Conn, cfg bus.Config) error { return bus.Backup(ctx, conn, cfg, w) })
+	return c.withStore(ctx, func(conn *nats.Conn, cfg bus.Config) error {
+		cfg.AcceptDataLoss = c.AcceptDataLoss
+		return bus.Backup(ctx, conn, cfg, w)
+	})
 }
 
 func (c *Backup) download(ctx context.Context, w io.Writer) error {

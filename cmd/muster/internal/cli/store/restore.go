@@ -15,7 +15,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/muster/muster/bus"
-	"github.com/muster/muster/cmd/muster/internal/cli/connect"
 	"github.com/muster/muster/cmd/muster/internal/cli/serve"
 	"github.com/muster/muster/cmd/muster/internal/cli/term"
 	"github.com/muster/muster/internal/dial"
@@ -71,17 +70,11 @@ func (c *Restore) Run(ctx context.Context, std *term.Streams, line *kong.Context
 }
 
 func (c *Restore) check(line *kong.Context) error {
-	if connect.Typed(line, "server") {
-		return term.Usagef("a restore cannot go through a running service: stop it, and name its store with --data DIR or --nats URL")
-	}
-	if err := c.choose(line, "data", "nats"); err != nil {
+	if err := c.chooseStore(line); err != nil {
 		return err
 	}
 	if err := serve.CheckReplicas(c.Replicas, c.NATS); err != nil {
 		return term.Usage(err)
-	}
-	if c.NATS == "" {
-		c.Data = cmp.Or(c.Data, serve.DefaultData)
 	}
 	return nil
 }

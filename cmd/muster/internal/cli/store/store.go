@@ -1,7 +1,8 @@
-// Package store holds the commands about a whole store: backup and restore.
+// Package store holds the commands about a whole store: backup, restore and store check.
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/muster/muster/bus"
 	"github.com/muster/muster/cmd/muster/internal/cli/connect"
+	"github.com/muster/muster/cmd/muster/internal/cli/serve"
 	"github.com/muster/muster/cmd/muster/internal/cli/term"
 	"github.com/muster/muster/internal/access"
 	"github.com/muster/muster/internal/dial"
@@ -56,9 +58,27 @@ func (f *location) choose(line *kong.Context, names ...string) error {
 	return nil
 }
 
-func holdsStreams(dir string) bool {
-	streams, _ := fs.Glob(os.DirFS(dir), "jetstream/*/streams/*") // It fails only for a bad pattern.
-	return len(streams) > 0
+// chooseStore is choose for a command that opens the store itself. By default that is the folder of muster serve.
+func (f *location) chooseStore(line *kong.Context) error {
+	if connect.Typed(line, "server") {
+		return term.Usagef("muster %s cannot go through a running service: name its store with --data DIR or --nats URL", line.Selected().Path())
+	}
+	if err := f.choose(line, "data", "nats"); err != nil {
+		return err
+	}
+	if f.NATS == "" {
+		f.Data = cmp.Or(f.Data, serve.DefaultData)
+	}
+	return nil
+}
+
+// requireStore refuses a data folder that holds no store, because opening it would make one.
+func (f *location) requireStore() error {
+	streams, _ := fs.Glob(os.DirFS(f.Data), "jetstream/*/streams/*") // It fails only for a bad pattern.
+	if f.Data != "" && len(streams) == 0 {
+		return fmt.Errorf("there is no store in %q: --data takes the data folder of a muster serve", f.Data)
+	}
+	return nil
 }
 
 // withStore hands use a connection with the service's rights. What it writes to a data folder is not yet synced.

@@ -28,8 +28,11 @@ func (p *Progress) ShowOn(w io.Writer) {
 }
 
 // Add counts n more bytes or records as read.
-func (p *Progress) Add(n int) {
-	p.done += int64(n)
+func (p *Progress) Add(n int) { p.Set(p.done+int64(n), p.Total) }
+
+// Set says how much has been read, and of how much.
+func (p *Progress) Set(done, total int64) {
+	p.done, p.Total = done, total
 	if p.out == nil || p.Total <= 0 || time.Since(p.began) < progressDelay {
 		return
 	}
@@ -50,6 +53,6 @@ func (p *Progress) Write(data []byte) (int, error) {
 // Clear makes way for a line of text. The bar comes back with the next advance.
 func (p *Progress) Clear() {
 	if p.bar != nil {
-		_ = p.bar.Clear() // As in Add.
+		_ = p.bar.Clear() // As in Set.
 	}
 }

@@ -1,0 +1,76 @@
+package recovery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/muster/muster/bus/internal/store"
+	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/wire"
+)
+
+// steadyKey holds [Reader.steadySince] in the meta store.
+const steadyKey = "retention_steady_since"
+
+// PrepareRetention is called before a store is given a retention. It fails if a live lobby would lose its first
+// records, and otherwise notes from when every lobby will have had that retention.
+func PrepareRetention(ctx context.Context, s *store.Store, retention time.Duration, now time.Time) error {
+	if err := checkRetention(ctx, s, retention); err != nil {
+		return err
+	}
+	saved, _, err := s.Meta.Peek(ctx, steadyKey)
+	old := s.Streams()[0].Retention()
+	if err != nil || saved != nil && old == retention {
+		return err
+	}
+	if retention < old {
+		now = now.Add(retention) // By then the lobbies that were made with longer lives have closed.
+	}
+	err = s.Meta.Put(ctx, steadyKey, []byte(now.UTC().Format(time.RFC3339)))
+	if errors.Is(err, store.ErrFull) {
+		return nil // A full store must still open.
+	}
+	return err
+}
+
+func checkRetention(ctx context.Context, s *store.Store, retention time.Duration) error {
+	for _, stream := range s.Streams() {
+		if old := stream.Retention(); old != 0 && retention >= old {
+			continue
+		}
+		buckets := slices.DeleteFunc(wire.AllBuckets(), func(number int) bool { return s.StreamOf(number) != stream })
+		found, err := Survey(ctx, s.Meta, stream, buckets, 0)
+		if err != nil {
+			return err
+		}
+		for _, number := range buckets {
+			for id := range found[number].Lobbies {
+				if err := checkLifetime(ctx, stream, id, retention); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func checkLifetime(ctx context.Context, stream *store.Stream, id domain.LobbyID, retention time.Duration) error {
+	s := NewState(id)
+	err := stream.Scan(ctx, string(id), 0, func(entry store.Entry) bool {
+		_, _, unreadable := s.Fold(entry)
+		return unreadable == nil
+	})
+	if errors.Is(err, store.ErrUnreadable) {
+		err = nil // The records that can be read still say how long the lobby may last.
+	}
+	view := s.Views.Lobby()
+	if lifetime := view.ExpiresAt.Sub(view.CreatedAt); err == nil && s.Created() && view.ClosedReason == nil && lifetime >= retention {
+		return store.Permanent{Err: fmt.Errorf(
+			"--retention %s is too short: the live lobby %s may last %s, until %s, and would lose its first records; close it or give a longer retention",
+			retention, id, lifetime, view.ExpiresAt.Format(time.RFC3339))}
+	}
+	return err
+}
