@@ -48,14 +48,22 @@ func openCursor(ctx context.Context, s *store.Store, text string, end func(*stor
 	return c, nil
 }
 
-// read hands take the next entries, up to about a message's worth, and moves the cursor past them.
+// scanner is [store.Stream.Scan] or [store.Stream.ScanStored].
+type scanner func(*store.Stream, context.Context, string, store.Sequence, func(store.Entry) bool) error
+
+// read hands take the next entries as they are stored, without masks, which only a backup may do.
 func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take func(store.Entry)) error {
+	return c.readWith(ctx, s, (*store.Stream).ScanStored, limit, take)
+}
+
+// readWith hands take the next entries, up to about limit bytes, and moves the cursor past them.
+func (c logCursor) readWith(ctx context.Context, s *store.Store, scan scanner, limit int, take func(store.Entry)) error {
 	i := c.stream()
 	if i < 0 {
 		return nil
 	}
 	span, size, full := &c[i], 0, false
-	err := s.Streams()[i].Scan(ctx, "", span[0], func(entry store.Entry) bool {
+	err := scan(s.Streams()[i], ctx, "", span[0], func(entry store.Entry) bool {
 		full = size > 0 && size+len(entry.Data) > limit
 		if full || entry.Sequence > span[1] {
 			return false
@@ -72,8 +80,8 @@ func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take fun
 	return err
 }
 
-// readBodies is a quicker [logCursor.read] that stops before a record that take refuses. It reports whether it
-// moved the cursor; if not, the caller falls back on read.
+// readBodies is a quicker [logCursor.readWith] that stops before a record that take refuses. It reports whether it
+// moved the cursor; if not, the caller falls back on readWith.
 func (c logCursor) readBodies(ctx context.Context, s *store.Store, limit int, take func(jsontext.Value) bool) bool {
 	i := c.stream()
 	if i < 0 {
@@ -98,6 +106,9 @@ func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.refreshErasures(ctx); err != nil {
+		return nil, err
+	}
 	var page wire.LogReply[jsontext.Value]
 	records := make([]byte, 0, reply.PageBytes)
 	add := func(record jsontext.Value) bool {
@@ -111,7 +122,7 @@ func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 		return true
 	}
 	if !cursor.readBodies(ctx, s.store, reply.PageBytes, add) {
-		err = cursor.read(ctx, s.store, reply.PageBytes, func(entry store.Entry) {
+		err = cursor.readWith(ctx, s.store, (*store.Stream).Scan, reply.PageBytes, func(entry store.Entry) {
 			if !add(entry.Data) && !slices.Contains(page.Unreadable, entry.Lobby) {
 				page.Unreadable = append(page.Unreadable, entry.Lobby)
 			}
@@ -126,7 +137,15 @@ func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 	for _, stream := range s.store.Streams() {
 		page.Total += stream.Count()
 	}
-	// The records are spliced into the reply's last member, because the library would check each a second time.
+	return withRecords(page, records)
+}
+
+// withRecords returns a reply whose last member is a list of records. They have been checked, and are spliced in
+// because the JSON library would check each a second time.
+func withRecords(page any, records []byte) ([]byte, error) {
 	head, err := reply.OK(page)
-	return slices.Concat(head[:len(head)-len("]}")], records, []byte("]}")), err
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(head[:len(head)-len("]}")], records, []byte("]}")), nil
 }

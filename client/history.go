@@ -75,11 +75,15 @@ func (c *Client) LogPages(ctx context.Context) iter.Seq2[LogPage, error] {
 }
 
 func logPage(reply wire.LogReply[jsontext.Value]) LogPage {
-	page := LogPage{Records: make([][]byte, len(reply.Records)), Total: reply.Total, Unreadable: reply.Unreadable}
-	for i, record := range reply.Records {
-		page.Records[i] = record
+	return LogPage{Records: asBytes(reply.Records), Total: reply.Total, Unreadable: reply.Unreadable}
+}
+
+func asBytes(values []jsontext.Value) [][]byte {
+	plain := make([][]byte, len(values))
+	for i, value := range values {
+		plain[i] = value
 	}
-	return page
+	return plain
 }
 
 // Log is [Client.LogPages] with the records decoded. It ends with an error at one that cannot be read.

@@ -1,0 +1,61 @@
+package bus
+
+import (
+	"context"
+	"time"
+
+	"github.com/muster/muster/bus/internal/erasure"
+	"github.com/muster/muster/bus/internal/feed"
+	"github.com/muster/muster/bus/internal/players"
+	"github.com/muster/muster/bus/internal/store"
+)
+
+// erasurePoll is how often a worker looks for an erasure that it was not told of, having been cut off at the time.
+const erasurePoll = time.Second
+
+// dataServices gives the log to other systems, and keeps erased players out of it.
+type dataServices struct {
+	feed     *feed.Feed
+	players  *players.Index
+	erasures *erasure.List
+}
+
+// openData must run before any lobby is read, since it is what masks the store's records.
+func (s *Service) openData(ctx context.Context) (err error) {
+	s.data.feed, s.data.players = feed.New(s.store, s.refreshErasures), players.New(s.store, s.cfg.Log)
+	s.data.erasures, err = erasure.Open(ctx, s.store, s.owner.Reload)
+	return err
+}
+
+// startData runs once the other workers know of this one, and so tell it of each new erasure.
+func (s *Service) startData(ctx context.Context) error {
+	s.work.Go(func() { s.data.players.Run(s.ctx) })
+	if s.cfg.Embedded {
+		return nil
+	}
+	s.work.Go(func() {
+		for store.Pause(s.ctx, erasurePoll) {
+			_ = s.refreshErasures(s.ctx) // After an error the next round tries again.
+		}
+	})
+	return patiently(ctx, &s.cfg, s.data.erasures.Confirm)
+}
+
+func (s *Service) refreshErasures(ctx context.Context) error {
+	if s.cfg.Embedded {
+		return nil
+	}
+	return s.data.erasures.Refresh(ctx)
+}
+
+func (s *Service) readFeed(ctx context.Context, r *request) ([]byte, error) {
+	req, err := decode[feed.Request](r)
+	if err != nil {
+		return nil, err
+	}
+	page, err := s.data.feed.Read(ctx, req, s.stopping)
+	if err != nil {
+		return nil, err
+	}
+	return withRecords(page.Parts())
+}
