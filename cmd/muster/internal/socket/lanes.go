@@ -1,0 +1,70 @@
+package socket
+
+import (
+	"github.com/muster/muster/cmd/muster/internal/refusal"
+	"github.com/muster/muster/domain"
+)
+
+// lanes holds the requests that a socket has sent and that are not yet answered.
+type lanes struct {
+	// waiting has an entry for each lane that is running, with the requests that are to follow.
+	waiting         map[string][]request
+	requests, bytes int
+}
+
+// enqueue runs a request after the earlier ones of its lane. The reader never waits for it, and so goes on to see pongs.
+func (s *session) enqueue(req request) {
+	if !s.addToLane(s.caller.lane(req), req) {
+		s.reply(req, nil, refusal.New(domain.CodeOverloaded, "this socket has too many requests waiting; nothing was done, so try later"))
+	}
+}
+
+func (s *session) addToLane(lane string, req request) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l := &s.lanes
+	if l.requests >= s.bounds.requests || l.bytes >= s.bounds.requestBytes {
+		return false
+	}
+	l.requests, l.bytes = l.requests+1, l.bytes+req.size
+	if waiting, running := l.waiting[lane]; running {
+		l.waiting[lane] = append(waiting, req)
+		return true
+	}
+	if lane != "" {
+		if l.waiting == nil {
+			l.waiting = map[string][]request{}
+		}
+		l.waiting[lane] = nil
+	}
+	s.start(func() { s.runLane(lane, req) })
+	return true
+}
+
+// runLane answers requests until the lane is empty. They still run after the peer has closed, since a page sends
+// its leave and goes. After a bye they do not.
+func (s *session) runLane(lane string, req request) {
+	for more := true; more; req, more = s.nextInLane(lane, req) {
+		if !s.leaving() {
+			reply, err := s.caller.answer(s.server.ctx, req)
+			s.reply(req, reply, err)
+		}
+	}
+}
+
+func (s *session) nextInLane(lane string, done request) (next request, more bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l := &s.lanes
+	l.requests, l.bytes = l.requests-1, l.bytes-done.size
+	if l.requests == 0 {
+		l.waiting = nil
+	}
+	waiting := l.waiting[lane]
+	if len(waiting) == 0 {
+		delete(l.waiting, lane)
+		return request{}, false
+	}
+	l.waiting[lane] = waiting[1:]
+	return waiting[0], true
+}
