@@ -14,6 +14,7 @@ const cursorsKept = 4
 // cursor is a playback that rests on a record, with what that record did.
 type cursor struct {
 	playback replay.Playback
+	start start
 	story    replay.Story
 	changes  []replay.Change
 }
@@ -61,6 +62,7 @@ func (c *cursor) advance(ctx context.Context, records []*domain.Record) error {
 		if err != nil {
 			return err
 		}
+		c.start.apply(r)
 	}
 	c.story, c.changes = last.Story(), replay.Diff(before, c.playback.Snapshot())
 	return nil

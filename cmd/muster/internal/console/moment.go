@@ -22,6 +22,8 @@ const (
 	momentsBytes = 4 << 20
 )
 
+var drawnViews = []string{projections.ViewLobby, projections.ViewCountdown, projections.ViewRoster, projections.ViewMatch, projections.ViewDraft}
+
 type momentKey struct {
 	revision int
 	player   domain.PlayerID
@@ -32,8 +34,12 @@ type moment struct {
 	Revision domain.Revision `json:"revision"`
 	// Views are as a get answers them.
 	Views map[string]jsontext.Value `json:"views"`
+	// SeenBy is the player that the request names, if they were a member. The views are then as they could see them.
+	SeenBy domain.PlayerID `json:"seen_by,omitzero"`
+	Start start `json:"start"`
 	Gates gates                     `json:"gates"`
-	// Record is indented JSON in a string, where JavaScript cannot round its numbers.
+	// Record and the match's Result are indented JSON in strings, where JavaScript cannot round their numbers.
+	Result string `json:"result,omitzero"`
 	Record string           `json:"record"`
 	Story  replay.Story     `json:"story"`
 	Source string           `json:"source,omitzero"`
@@ -129,26 +135,32 @@ func (h *history) picture(ctx context.Context, at int, player domain.PlayerID, a
 	}
 	record, views := h.records[at-1], c.playback.Views()
 	m := moment{
-		Revision: record.Revision, Views: map[string]jsontext.Value{}, Gates: gatesOf(views),
+		Revision: record.Revision, Views: map[string]jsontext.Value{}, Start: c.start.clone(), Gates: gatesOf(views),
 		Story: c.story, Source: record.Command.Source, Diff: byView(c.changes), Why: c.playback.Why("", asOf),
 	}
 	if player != "" {
 		m.WhyPlayer = c.playback.Why(player, asOf)[len(m.Why):]
 	}
-	for _, name := range []string{projections.ViewLobby, projections.ViewCountdown, projections.ViewRoster} {
-		view, err := views.AppendJSON(nil, name, projections.Options{Player: player}, asOf)
-		if err != nil { // The player is not a member at this revision.
-			view, err = views.AppendJSON(nil, name, projections.Options{}, asOf)
-		}
+	if _, err := views.RosterFor(player); err == nil {
+		m.SeenBy = player
+	}
+	for _, name := range drawnViews {
+		m.Views[name], err = views.AppendJSON(nil, name, projections.Options{Player: m.SeenBy}, asOf)
 		if err != nil {
 			return moment{}, err
 		}
-		m.Views[name] = view
 	}
-	text := jsontext.Value(jsonout.Value(nil, record))
-	err = text.Indent(jsontext.WithIndent("  "))
-	m.Record = string(text)
-	return m, err
+	m.Record = indented(record)
+	if result := views.Match().Result; len(result) > 0 {
+		m.Result = indented(result)
+	}
+	return m, nil
+}
+
+func indented(value any) string {
+	text := jsontext.Value(jsonout.Value(nil, value))
+	_ = text.Indent(jsontext.WithIndent("  ")) // It has just been encoded, so it is valid.
+	return string(text)
 }
 
 func byView(changes []replay.Change) []viewDiff {

@@ -31,12 +31,13 @@ type search struct {
 
 	client *client.Client
 	text   string
+	stage domain.Stage // if set, the only one wanted
 }
 
 // search answers with the lobbies that have the text as their id, their code or a member, private ones too. The
 // public live lobbies that have the text within their id or code follow.
 func (a *api) search(r *http.Request) (any, error) {
-	s := &search{client: a.client, text: strings.TrimSpace(r.URL.Query().Get("text"))}
+	s := &search{client: a.client, text: strings.TrimSpace(r.URL.Query().Get("text")), stage: domain.Stage(r.URL.Query().Get("stage"))}
 	if s.text == "" {
 		return nil, refuse(domain.CodeInvalidCommand, "a search needs a text")
 	}
@@ -59,7 +60,7 @@ func (s *search) add(m match) bool {
 	switch known := s.find(m.Lobby); {
 	case known != nil && m.Player != "":
 		known.Player = m.Player
-	case known != nil:
+	case known != nil, s.stage != "" && m.Stage != s.stage:
 	case len(s.Lobbies) == mostMatches:
 		s.More = true
 	default:
@@ -133,7 +134,7 @@ func (s *search) describe(ctx context.Context, id domain.LobbyID) (projections.L
 	listing := projections.Listing{
 		Lobby: id, Code: lobby.View.Code, Visibility: lobby.View.Settings.Visibility, MaxPlayers: lobby.View.Settings.MaxPlayers,
 		HasPassword: lobby.View.HasPassword, CreatedAt: lobby.View.CreatedAt,
-		Phase: countdown.View.Phase, Map: countdown.View.Map, Players: len(roster.View.Players),
+		Phase: countdown.View.Phase, Stage: countdown.View.Stage, Map: countdown.View.Map, Players: len(roster.View.Players),
 	}
 	for i := range roster.View.Players {
 		if roster.View.Players[i].Bot {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"time"
@@ -16,10 +17,11 @@ type entry struct {
 	At       time.Time       `json:"at"`
 	Text     string          `json:"text"`
 	Phase    domain.Phase    `json:"phase"`
+	Stage domain.Stage `json:"stage"`
 	// Players are those whom the command names, in any of its fields.
 	Players []domain.PlayerID `json:"players,omitempty"`
 	Refused domain.Code       `json:"refused,omitzero"`
-	// Setback says that the record cancelled a countdown or failed a start.
+	// Setback says that the record cancelled a countdown, failed a start or aborted a match.
 	Setback string `json:"setback,omitzero"`
 	// Lanes are those that the record changed.
 	Lanes []lane `json:"lanes,omitempty"`
@@ -49,7 +51,11 @@ func (t *timeline) add(r *domain.Record) error {
 	views := t.playback.Views()
 	// Only the command is worded here. Wording the events costs far more, and is left to the moment route.
 	command := replay.Moment{Record: &domain.Record{Command: r.Command}}.Story()
-	e := entry{Revision: r.Revision, At: r.At, Text: command.Command, Phase: views.Phase(), Players: command.Players, Setback: setbackIn(r)}
+	e := entry{Revision: r.Revision, At: r.At, Text: command.Command, Phase: views.Phase(), Players: command.Players}
+	e.Stage = views.Listing().Stage
+	for _, event := range r.Events {
+		e.Setback = cmp.Or(setbackOf(event), e.Setback)
+	}
 	if r.Error != nil {
 		e.Refused = r.Error.Code
 	}
@@ -59,16 +65,6 @@ func (t *timeline) add(r *domain.Record) error {
 	}
 	t.entries = append(t.entries, e)
 	return nil
-}
-
-func setbackIn(r *domain.Record) string {
-	for _, e := range r.Events {
-		switch e.(type) {
-		case domain.CountdownCancelled:
-			return "cancelled"
-		}
-	}
-	return ""
 }
 
 func lanesOf(roster projections.Roster) []lane {

@@ -10,12 +10,14 @@ import { coalesce, pause, watched } from "./pacing.js";
 import { maySend, READ_ONLY } from "./role.js";
 import { go, href } from "./route.js";
 import { phasePill, showPage, showStale, table } from "./shell.js";
+import { STAGES } from "./stages.js";
 
 const PAGE = 100;
 const REFRESH_MS = 2000;
 // A search reads the whole directory, so it is repeated less often.
 const SEARCH_REFRESH_MS = 10_000;
 
+const stages = typed("stage-filter", HTMLSelectElement);
 const input = typed("search", HTMLInputElement);
 
 /** @param {AbortSignal} signal */
@@ -30,15 +32,15 @@ export async function openDirectory(signal) {
   };
   const markStale = () => signal.aborted || showStale(answeredAt);
   const refresh = coalesce(async () => {
-    const text = input.value.trim();
+    const [text, stage] = [input.value.trim(), stages.value || undefined];
     try {
-      const { lobbies, more } = await watched(text ? search(text, signal) : listLobbies(pages), markStale);
+      const { lobbies, more } = await watched(text ? search(text, stage, signal) : listLobbies(pages, stage), markStale);
       if (signal.aborted || text !== input.value.trim()) return;
       answeredAt = Date.now();
       showStale(undefined);
       const total = text ? count(lobbies.length, "match", "matches") : count(lobbies.length, "public lobby", "public lobbies");
       render(byId("directory-count"), more ? `The first ${total}` : total);
-      render(byId("lobbies"), results(lobbies, text), more && !text && h("button.more", { onclick: showMore }, "Show more"));
+      render(byId("lobbies"), results(lobbies, text, stage), more && !text && h("button.more", { onclick: showMore }, "Show more"));
       if (openFirst && text && lobbies.length > 0) go({ lobby: lobbies[0].lobby, player: lobbies[0].player });
     } catch (error) {
       if (signal.aborted) return;
@@ -47,7 +49,9 @@ export async function openDirectory(signal) {
     }
     openFirst = false;
   });
-  input.oninput = refresh;
+  const live = Object.keys(STAGES).filter((stage) => stage !== "closed");
+  render(stages, h("option", { value: "" }, "Any stage"), live.map((stage) => h("option", { value: stage }, stage)));
+  input.oninput = stages.onchange = refresh;
   byId("search-form").onsubmit = (event) => {
     event.preventDefault();
     openFirst = true;
@@ -65,38 +69,40 @@ export async function openDirectory(signal) {
 /**
  * Returns the first pages of the public lobbies.
  * @param {number} pages
+ * @param {string | undefined} stage
  */
-async function listLobbies(pages) {
+async function listLobbies(pages, stage) {
   /** @type {Found[]} */
   const lobbies = [];
   /** @type {string | null} */
   let cursor = null;
   do {
     /** @type {{lobbies: Found[], cursor: string | null}} */
-    const page = await call("lobbies.list", { limit: PAGE, cursor });
+    const page = await call("lobbies.list", { limit: PAGE, cursor, stage });
     lobbies.push(...page.lobbies);
     cursor = page.cursor;
   } while (cursor && --pages > 0);
   return { lobbies, more: Boolean(cursor) };
 }
 
-/** @type {(text: string, signal: AbortSignal) => Promise<{lobbies: Found[], more: boolean}>} */
-const search = (text, signal) => request(withQuery("console/api/search", { text }), { signal });
+/** @type {(text: string, stage: string | undefined, signal: AbortSignal) => Promise<{lobbies: Found[], more: boolean}>} */
+const search = (text, stage, signal) => request(withQuery("console/api/search", { text, stage }), { signal });
 
 /**
  * @param {Found[]} found
  * @param {string} text
+ * @param {string | undefined} stage
  */
-function results(found, text) {
-  if (found.length > 0) return table("Lobbies", ["Lobby", "Phase", "Seats", "Code", "Map", "Age"], found.map(row));
+function results(found, text, stage) {
+  if (found.length > 0) return table("Lobbies", ["Lobby", "Stage", "Seats", "Code", "Map", "Age"], found.map(row));
   const [title, advice] = text
     ? [`Nothing matches “${text}”`, "A private or closed lobby is found by its whole id, or by a player's whole id."]
     : ["No public lobby is live", "Make one here, or search for a private or closed one."];
-  return h("div.card.empty", {}, h("h2", {}, title), h("p.quiet", {}, advice));
+  return h("div.card.empty", {}, h("h2", {}, title, stage && ` in the ${stage} stage`), h("p.quiet", {}, advice));
 }
 
 /** @param {Found} found */
-function row({ lobby, phase, map, code, players, bots, max_players, visibility, has_password, created_at, by, player }) {
+function row({ lobby, phase, stage, map, code, players, bots, max_players, visibility, has_password, created_at, by, player }) {
   return h(
     "tr",
     {},
@@ -106,7 +112,7 @@ function row({ lobby, phase, map, code, players, bots, max_players, visibility, 
       h("a", { href: href({ lobby, player }) }, lobby),
       [visibility === "private" && "private", has_password && "password", by && `by ${by}`].map((tag) => tag && h("span.tag", {}, tag)),
     ),
-    h("td", {}, phasePill(phase)),
+    h("td", {}, phasePill(phase, stage)),
     h(
       "td",
       {},

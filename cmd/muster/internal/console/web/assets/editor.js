@@ -109,6 +109,9 @@ function valueOf({ name, example }, { route, moment, history }) {
     player: types.value === "join" ? unusedName(history) : types.value === "add_bot" ? example : someone,
     by: someone,
     epoch: moment?.views.lobby.epoch,
+    turn: moment?.views.draft.turn,
+    attempt: moment?.views.match.attempt,
+    server: types.value === "assign_server" ? example : moment?.views.match.server?.id,
   };
   return present[name] ?? example;
 }

@@ -17,11 +17,11 @@ export class History {
   entries = [];
   /** @type {Lane[]} in order of first joining */
   lanes = [];
-  /** @type {{from: number, phase: string}[]} */
+  /** @type {{from: number, phase: string, stage: string}[]} */
   phases = [];
   /** @type {number[]} */
   refusals = [];
-  /** @type {number[]} the revisions at which a countdown was cancelled or a start failed */
+  /** @type {number[]} the revisions at which a countdown was cancelled, a start failed or a match was aborted */
   setbacks = [];
   /** @type {Map<string, Lane>} everyone whom a record has named */
   #byPlayer = new Map();
@@ -64,7 +64,7 @@ export class History {
     this.entries.push(entry);
     if (entry.refused) this.refusals.push(from);
     if (entry.setback) this.setbacks.push(from);
-    if (entry.phase !== this.phases.at(-1)?.phase) this.phases.push({ from, phase: entry.phase });
+    if (entry.stage !== this.phases.at(-1)?.stage) this.phases.push({ from, phase: entry.phase, stage: entry.stage });
     for (const { player, name, team, state } of entry.lanes ?? []) {
       const lane = this.#open(player);
       if (lane.spans.length === 0) this.lanes.push(lane);

@@ -1,4 +1,4 @@
-// Painting the timeline: a strip of phases, and a lane for each member. Only the lanes in view are drawn.
+// Painting the timeline: a strip of stages, and a lane for each member. Only the lanes in view are drawn.
 
 /** @import { History, Lane } from "./history.js" */
 import { fit, teamColor } from "./paint.js";
@@ -53,9 +53,9 @@ export function paintPhases({ pen, color }, { phases, refusals, setbacks }, axis
     const [x, width] = axis.extent(span, phases[i + 1]);
     pen.fillStyle = color(`phase-${span.phase}`);
     pen.globalAlpha = 0.2;
-    pen.fillRect(x, 3, Math.max(1, width), 18);
+    pen.fillRect(x, 3, Math.max(1, width - 1), 18);
     pen.globalAlpha = 1;
-    if (pen.measureText(span.phase).width + 18 < width) pen.fillText(span.phase, x + 10, 12.5);
+    if (pen.measureText(span.stage).width + 12 < width) pen.fillText(span.stage, x + 8, 12.5);
   });
   pen.fillStyle = color("bad");
   for (const revision of refusals) pen.fillRect(axis.middle(revision) - 1, 18, Math.min(2, Math.max(0.5, axis.slot)), 3);
@@ -65,7 +65,7 @@ export function paintPhases({ pen, color }, { phases, refusals, setbacks }, axis
   }
   pen.fillStyle = color("quiet");
   pen.textAlign = "right";
-  pen.fillText("Phase", axis.left - 10, 12.5);
+  pen.fillText("Stage", axis.left - 10, 12.5);
 }
 
 /**

@@ -3,12 +3,15 @@
 /** @import { Route } from "./types.js" */
 import { startCommands } from "./commands.js";
 import { byId, h } from "./dom.js";
+import { drawDraft } from "./draft.js";
 import { startGates } from "./gates.js";
 import { drawRecord, drawStory } from "./inspector.js";
+import { drawMatch } from "./match.js";
 import { darkScheme } from "./paint.js";
 import { href } from "./route.js";
 import { Session } from "./session.js";
 import { showFailure, showPage, showStale } from "./shell.js";
+import { drawStages } from "./stages.js";
 import { drawStatus } from "./status.js";
 import { drawTeams } from "./teams.js";
 import { startTimeline } from "./timeline.js";
@@ -29,7 +32,7 @@ export async function openLobby(route, signal) {
   const draw = () => {
     const { moment } = session;
     if (!moment) return;
-    for (const part of [drawStatus, drawTeams, drawWhy, drawPlayer, drawRecord, drawGates]) part(moment, session);
+    for (const part of [drawStatus, drawStages, drawMatch, drawDraft, drawTeams, drawWhy, drawPlayer, drawRecord, drawGates]) part(moment, session);
     byId("lobby").dataset.revision = String(moment.revision);
   };
   session.addEventListener("moment", draw);
@@ -37,8 +40,10 @@ export async function openLobby(route, signal) {
   for (const change of ["history", "cursor"]) session.addEventListener(change, () => drawStory(session));
   darkScheme.addEventListener("change", draw, { signal });
   const ticker = setInterval(() => {
-    const countdown = session.moment?.views.countdown;
-    if (session.moment && session.live && (countdown?.deadline || countdown?.starts_at)) drawStatus(session.moment, session);
+    if (!session.moment || !session.live || document.hidden) return;
+    const { match, countdown } = session.moment.views;
+    if (match.deadline || countdown.deadline || countdown.starts_at) drawStatus(session.moment, session);
+    drawStages(session.moment, session);
   }, TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticker));
   draw();

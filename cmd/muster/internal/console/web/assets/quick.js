@@ -34,7 +34,9 @@ export function quickActions({ moment, route, history }) {
  * @param {History} history
  * @returns {Action[]}
  */
-function forLobby({ views: { roster, countdown, lobby }, gates }, history) {
+function forLobby({ views: { roster, countdown, lobby, match }, gates }, history) {
+  const { attempt, stage, loaded } = match;
+  const loading = roster.players.filter(({ id, bot, connected }) => stage === "loading" && connected && !bot && !loaded.includes(id));
   const unready = roster.players.filter(({ ready, connected }) => connected && !ready);
   return [
     action("Add player", { type: "join", player: unusedName(history) }),
@@ -43,6 +45,7 @@ function forLobby({ views: { roster, countdown, lobby }, gates }, history) {
     { label: "Open gates", commands: gates.viewers.map((player) => ({ type: "ui_ready", player, epoch: lobby.epoch })) },
     action("Start", { type: "start" }, countdown.phase === "open"),
     action("Cancel start", { type: "cancel_countdown" }, countdown.phase === "countdown"),
+    { label: "Load all", commands: loading.map(({ id }) => ({ type: "loaded", player: id, attempt })) },
     action("End match", { type: "end_match" }, countdown.phase === "started"),
   ];
 }

@@ -63,7 +63,7 @@ export function showAlert(text, busy = false) {
 }
 
 /** @param {string} phase */
-export const phasePill = (phase) => h("span.pill", { "data-phase": phase }, phase);
+export const phasePill = (phase, text = phase) => h("span.pill", { "data-phase": phase }, text);
 
 /**
  * @param {string} label

@@ -15,7 +15,12 @@ const WAITS = {
   min_players: "Too few players",
   manual_start: "Manual start",
   free_seats: "Seats to fill",
+  min_teams: "Too few teams",
+  start_failed: "Last start failed",
 };
+
+/** @type {Record<string, string>} the title of each stage that has a deadline */
+const TIMED = { accept: "Accepting", draft: "Drafting", server: "Finding a server", loading: "Loading", clock: "Counting down" };
 
 /**
  * @param {Moment} moment
@@ -57,14 +62,14 @@ function shortcuts() {
  * @param {Moment} moment
  * @param {number} now the service's time, in milliseconds
  */
-function dial({ views: { countdown, lobby, roster } }, now) {
+function dial({ views: { countdown, match, lobby, roster }, start }, now) {
   const humans = roster.players.filter((player) => !player.bot);
   /** @type {(title: string, n: number, caption: string) => {title: string, figure: string, caption: string, share: number}} */
   const ofHumans = (title, n, caption) => ({ title, figure: `${n}/${humans.length}`, caption, share: n / Math.max(1, humans.length) });
-  if (countdown.deadline) {
-    const left = Math.max(0, Date.parse(countdown.deadline) - now) / 1000;
-    const share = clamp(left / (lobby.settings.countdown || 1), 0, 1);
-    return { title: "Counting down", figure: String(Math.ceil(left)), caption: "seconds", share };
+  const deadline = countdown.deadline ?? match.deadline;
+  if (deadline) {
+    const [left, whole] = [now, Date.parse(start.timed_from)].map((time) => Math.max(0, Date.parse(deadline) - time));
+    return { title: TIMED[countdown.stage], figure: String(Math.ceil(left / 1000)), caption: "seconds", share: clamp(left / (whole || 1), 0, 1) };
   }
   if (countdown.phase === "started") return ofHumans("Match in progress", humans.filter((p) => p.spawned).length, "spawned");
   if (countdown.phase === "open") return ofHumans("Waiting to start", countdown.ready.length, "ready");

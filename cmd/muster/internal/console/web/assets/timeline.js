@@ -154,7 +154,7 @@ function drawCursor(session) {
   byId("to-last").dataset.live = String(session.live);
   render(byId("to-last"), route.file || history.closed ? "End" : session.live ? "Live" : "Go live");
   render(byId("refusals"), count(history.refusals.length, "refusal"));
-  render(byId("setbacks"), count(history.setbacks.length, "stopped start"));
+  render(byId("setbacks"), count(history.setbacks.length, "setback"));
   byId("setback-steps").hidden = history.setbacks.length === 0;
   render(
     byId("position"),

@@ -18,6 +18,7 @@
 /**
  * @typedef {object} Roster
  * @property {string | null} host
+ * @property {string[]} seat_queue
  * @property {Player[]} players
  * @property {{index: number, name: string, tag: string, members: string[]}[]} teams
  * @property {{id: string, name: string, connected: boolean}[]} spectators
@@ -27,6 +28,7 @@
  * @typedef {object} Countdown
  * @property {string} as_of
  * @property {string} phase
+ * @property {string} stage
  * @property {number} spawn_delay
  * @property {string | null} deadline
  * @property {string | null} starts_at
@@ -37,9 +39,58 @@
  * @property {string | null} map
  */
 
+/** @typedef {{do: string, of?: string, team?: number | "all", count?: number, hidden?: boolean}} DraftStep */
+
+/**
+ * @typedef {object} Settings
+ * @property {number} max_players
+ * @property {number} max_team_size
+ * @property {string} visibility
+ * @property {number} [accept_within]
+ * @property {DraftStep[]} [draft]
+ * @property {number} [server_within]
+ * @property {number} [load_within]
+ */
+
+/**
+ * @typedef {object} Match
+ * @property {string} stage
+ * @property {number} attempt
+ * @property {string | null} deadline
+ * @property {{id: string, address: string} | null} server
+ * @property {string[]} loaded
+ * @property {{stage: string, reason: string, players: string[]} | null} failure
+ */
+
+/**
+ * A ban or a pick. Where it is hidden from the viewer, choice and how are null.
+ * @typedef {{turn: number, player: string, for?: string, team: number, do: string, of: string, choice: string | null, how: string | null}} Choice
+ */
+
+/**
+ * @typedef {object} Draft
+ * @property {number | null} turn
+ * @property {string | null} of
+ * @property {string[]} choosing
+ * @property {Choice[]} choices
+ * @property {Record<string, string>} hovers
+ * @property {string[]} maps
+ */
+
+/** @typedef {{attempt: number, revision: number, server?: string, released?: string}} ServerAttempt */
+
+/**
+ * The course of the newest start.
+ * @typedef {object} Start
+ * @property {{stage: string, revision: number, began: string, setback?: string}[]} stages
+ * @property {{turn: number, step: number, revision: number}[]} turns
+ * @property {ServerAttempt[]} attempts
+ * @property {string} timed_from when the time up to the newest deadline began
+ */
+
 /**
  * @typedef {object} LobbyView
- * @property {{max_players: number, max_team_size: number, countdown: number, visibility: string}} settings
+ * @property {Settings} settings
  * @property {string} code
  * @property {boolean} has_password
  * @property {number} epoch
@@ -59,7 +110,10 @@
  * A lobby at one revision.
  * @typedef {object} Moment
  * @property {number} revision
- * @property {{lobby: LobbyView, countdown: Countdown, roster: Roster}} views
+ * @property {{lobby: LobbyView, countdown: Countdown, roster: Roster, match: Match, draft: Draft}} views
+ * @property {string} [seen_by] the member as whom the views were read
+ * @property {Start} start
+ * @property {string} [result] the match view's, as indented JSON
  * @property {Gates} gates
  * @property {string} record indented JSON
  * @property {Story} story
@@ -78,9 +132,10 @@
  * @property {string} at
  * @property {string} text
  * @property {string} phase
+ * @property {string} stage
  * @property {string[]} [players] those whom its command names
  * @property {string} [refused]
- * @property {string} [setback] says that it cancelled a countdown or failed a start
+ * @property {string} [setback] says that it cancelled a countdown, failed a start or aborted a match
  * @property {{player: string, name?: string, team: number, state: LaneState}[]} [lanes] those that it changed
  */
 
@@ -94,6 +149,7 @@
  * @typedef {object} Found
  * @property {string} lobby
  * @property {string} phase
+ * @property {string} stage
  * @property {string | null} map
  * @property {string} code
  * @property {number} players

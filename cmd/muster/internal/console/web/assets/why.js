@@ -24,7 +24,11 @@ export function drawWhy({ why: [first, ...rest] }) {
 export function drawPlayer(moment, session) {
   const { player } = session.route;
   byId("player").hidden = !player;
+  byId("seen-by").hidden = !player;
   if (!player) return;
+  const name = h("b", {}, h("bdi", {}, session.history.label(moment.seen_by ?? player)));
+  const view = moment.seen_by ? ["The teams, the draft and the match are as ", name, " could see them."] : [name, " was not a member then, so this is the server's view."];
+  render(byId("seen-by"), view, moment.seen_by && " The record has everything.");
   render(
     byId("player"),
     h(

@@ -1,0 +1,128 @@
+package console
+
+import (
+	"slices"
+	"time"
+
+	"github.com/muster/muster/domain"
+)
+
+// start is the course of a lobby's newest start, from the gathering before it. The views have only its present state.
+type start struct {
+	Stages   []stageSpan     `json:"stages"`
+	Turns    []turn          `json:"turns"`
+	Attempts []serverAttempt `json:"attempts"`
+	// TimedFrom is when the time up to the newest deadline began.
+	TimedFrom time.Time `json:"timed_from"`
+}
+
+// stageSpan lasts until the next one begins.
+type stageSpan struct {
+	Stage    domain.Stage    `json:"stage"`
+	Revision domain.Revision `json:"revision"`
+	Began    time.Time       `json:"began"`
+	// Setback says that the stage ended in a cancellation, a failure or an aborted match.
+	Setback string `json:"setback,omitzero"`
+}
+
+// turn ties the choices of the draft view to a step of the draft setting.
+type turn struct {
+	Turn     int             `json:"turn"`
+	Step     int             `json:"step"`
+	Revision domain.Revision `json:"revision"`
+}
+
+// serverAttempt is one request for a game server, or the use of one that was kept from the last match.
+type serverAttempt struct {
+	Attempt  int             `json:"attempt"`
+	Revision domain.Revision `json:"revision"`
+	Server   string          `json:"server,omitzero"`
+	// Released is the reason of the server's release.
+	Released string `json:"released,omitzero"`
+}
+
+func (s *start) apply(r *domain.Record) {
+	for _, e := range r.Events {
+		if setback := setbackOf(e); setback != "" {
+			s.Stages[len(s.Stages)-1].Setback = setback
+		}
+		if stage := stageAfter(e); stage != "" {
+			s.enter(stage, r)
+		}
+		switch e := e.(type) {
+		case domain.DeadlineMoved:
+			s.TimedFrom = r.At
+		case domain.TurnStarted:
+			s.TimedFrom = r.At
+			s.Turns = append(s.Turns, turn{Turn: e.Turn, Step: e.Step, Revision: r.Revision})
+		case domain.ServerRequested:
+			s.TimedFrom = r.At
+			s.Attempts = append(s.Attempts, serverAttempt{Attempt: e.Attempt, Revision: r.Revision})
+		case domain.ServerAssigned:
+			s.lastAttempt().Server = e.Server
+		case domain.ServerReleased:
+			s.lastAttempt().Released = e.Reason
+		}
+	}
+}
+
+// lastAttempt returns a value that goes nowhere if there has been no attempt, as in an edited file.
+func (s *start) lastAttempt() *serverAttempt {
+	if len(s.Attempts) == 0 {
+		return new(serverAttempt)
+	}
+	return &s.Attempts[len(s.Attempts)-1]
+}
+
+// stageAfter returns the stage that an event begins, or "". A lobby that is not staged has no stage_changed.
+func stageAfter(e domain.Event) domain.Stage {
+	switch e := e.(type) {
+	case domain.StageChanged:
+		return e.Stage
+	case domain.LobbyCreated, domain.CountdownCancelled, domain.StartFailed, domain.MatchEnded:
+		return domain.StageGathering
+	case domain.CountdownStarted:
+		return domain.StageClock
+	case domain.MatchStarted:
+		return domain.StagePlaying
+	case domain.LobbyClosed:
+		return domain.StageClosed
+	}
+	return ""
+}
+
+// setbackOf words an event that stops a start or a match short, and returns "" for any other.
+func setbackOf(e domain.Event) string {
+	switch e := e.(type) {
+	case domain.CountdownCancelled:
+		return "cancelled"
+	case domain.StartFailed:
+		return "failed: " + e.Reason
+	case domain.MatchEnded:
+		if e.Aborted {
+			return "aborted"
+		}
+	}
+	return ""
+}
+
+func (s *start) enter(stage domain.Stage, r *domain.Record) {
+	if len(s.Stages) > 0 {
+		switch last := s.Stages[len(s.Stages)-1]; {
+		case last.Stage == stage:
+			return
+		case last.Stage != domain.StageGathering:
+		case stage != domain.StageClosed:
+			kept := slices.DeleteFunc(s.Attempts, func(a serverAttempt) bool { return a.Server == "" || a.Released != "" })
+			*s = start{Stages: []stageSpan{last}, Attempts: kept}
+		case last.Revision == r.Revision: // The lobby closed without being open again.
+			s.Stages = s.Stages[:len(s.Stages)-1]
+		}
+	}
+	s.TimedFrom = r.At
+	s.Stages = append(s.Stages, stageSpan{Stage: stage, Revision: r.Revision, Began: r.At})
+}
+
+func (s *start) clone() start {
+	return start{Stages: slices.Clone(s.Stages), Turns: slices.Clone(s.Turns), Attempts: slices.Clone(s.Attempts), TimedFrom: s.TimedFrom}
+}
