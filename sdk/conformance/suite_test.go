@@ -1,0 +1,115 @@
+//go:build e2e
+
+// Package conformance_test installs each SDK from its package, and runs the cases in cases/ against it.
+package conformance_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/muster/muster/internal/testservice"
+)
+
+const (
+	playerSecret = "a secret of at least thirty-two bytes"
+	gameToken    = "the-game-role-of-the-conformance-suite"
+	patience     = 30 * time.Second
+)
+
+// object is a JSON object.
+type object = map[string]any
+
+type testCase struct {
+	Name, Only string
+	Steps      []step
+}
+
+// step is described in README.md.
+type step struct {
+	Who                   string
+	Start, Connect        *clientOptions
+	Do, Begin             map[string]object
+	Finish                bool
+	Gives, Fails          object
+	Keep, Refuse          []string
+	Sees                  []object
+	Never, Looks          object
+	Link, Inject, Service string
+	Game, Roster, Stored  object
+	Wait                  time.Duration
+}
+
+// The C++ test comes first because its build is the longest.
+func TestCpp(t *testing.T)        { testSDK(t, "cpp", installCpp) }
+func TestCSharp(t *testing.T)     { testSDK(t, "csharp", installCSharp) }
+func TestTypeScript(t *testing.T) { testSDK(t, "js", installTypeScript) }
+
+func testSDK(t *testing.T, folder string, install func(*workshop) programs) {
+	t.Parallel()
+	w := &workshop{t: t, sdk: filepath.Join(testservice.Root(t), "sdk", folder), dir: t.TempDir()}
+	built := install(w)
+
+	t.Run("the README's example", func(t *testing.T) {
+		demo := testservice.Start(t, "--demo")
+		guest := post(t, demo.HTTP+"/v1/guests", "", object{"name": "Ana"})
+		out := run(t, w.dir, append(built.example, demo.HTTP, guest["token"].(string))...)
+		for _, want := range []string{"Ana: no pick", "Ana: warden", "Connect to demo.invalid:7777"} {
+			if !strings.Contains(out, want) {
+				t.Errorf("the example did not print %q, but:\n%s", want, out)
+			}
+		}
+	})
+
+	service := testservice.Start(t, "--player-secret", playerSecret, "--game-token", gameToken, "--modes", "modes.yaml")
+	for _, c := range readCases(t) {
+		if c.Only == "" || c.Only == folder {
+			t.Run(c.Name, func(t *testing.T) { newRunner(t, service, built.driver).play(c.Steps) })
+		}
+	}
+}
+
+func readCases(t *testing.T) (cases []testCase) {
+	t.Helper()
+	paths, _ := filepath.Glob("cases/*.yaml")
+	for _, path := range paths {
+		decoder := yaml.NewDecoder(strings.NewReader(string(must(os.ReadFile(path))(t))))
+		decoder.KnownFields(true)
+		for {
+			var c testCase
+			err := decoder.Decode(&c)
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if err != nil {
+				t.Fatalf("%s: %v", path, err)
+			}
+			cases = append(cases, c)
+		}
+	}
+	if len(cases) == 0 {
+		t.Fatal("found no cases")
+	}
+	return cases
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	must(0, err)(t)
+}

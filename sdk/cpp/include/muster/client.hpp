@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "muster/generated/calls.hpp"
+#include "muster/generated/events.hpp"
+#include "muster/lobby.hpp"
+#include "muster/options.hpp"
+#include "muster/result.hpp"
+
+namespace muster {
+
+using LobbyPtr = std::shared_ptr<Lobby>;
+
+/// One connection to Muster, as a player or as a server. It does no I/O and starts no thread: use it from one thread,
+/// and every callback runs inside tick. It connects from the first tick, and reconnects until it is closed.
+class Client {
+ public:
+  /// The transport must outlive the client.
+  Client(Options options, Transport& transport);
+  /// Closes the connection. No callback runs afterwards.
+  ~Client();
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+
+  /// The error says why the client has closed by itself.
+  std::function<void(Status, const std::optional<Error>&)> on_status;
+  /// A seat is held for the player in a lobby that the client has not joined. join takes it.
+  std::function<void(const std::string& lobby)> on_invited;
+  /// For servers: each record of a watched lobby, once and in order.
+  std::function<void(const LobbyRecord&)> on_record;
+
+  /// Call it every frame, with the time of a clock that never runs backwards.
+  void tick(Seconds now);
+
+  /// What the transport reports. The client acts on it in the next tick.
+  void socket_opened();
+  void socket_received(std::string text);
+  void socket_closed();
+
+  Status status() const;
+  /// The token's player. There is none for a role's token, or before the first connection.
+  const std::optional<std::string>& player() const;
+  /// The service's time at the last tick.
+  Time now() const;
+  /// The lobbies that the client has joined or watches, by id.
+  const std::map<std::string, LobbyPtr>& lobbies() const;
+
+  /// Joins a lobby, or takes back the player's seat in it. A private lobby needs its code.
+  void join(const std::string& lobby, Callback<LobbyPtr> done, const JoinCommand& join = {},
+            const std::optional<std::string>& code = {});
+  /// Joins the lobby that has a join code.
+  void join_by_code(const std::string& code, Callback<LobbyPtr> done, const JoinCommand& join = {});
+  /// Joins the fullest lobby of a mode that is not excluded, or a new one.
+  void quick_join(const std::string& mode, Callback<LobbyPtr> done, const std::vector<std::string>& exclude = {});
+  /// Creates a lobby of a mode, with the settings that the mode lets a host choose, and joins it.
+  void create(const std::string& mode, Callback<LobbyPtr> done, const std::optional<SettingsPatch>& settings = {},
+              const std::optional<std::string>& password = {});
+  /// For servers: follows a lobby. Its records are raised from the revision after `after`, or from now.
+  void watch(const std::string& lobby, Callback<LobbyPtr> done, std::optional<std::int64_t> after = {});
+
+  /// For servers: sends a command to a lobby that need not be watched, such as its create.
+  template <class SomeCommand>
+  void send(const std::string& lobby, const SomeCommand& command, Callback<CommandReply> done = {}) {
+    send_json(lobby, detail::encode_command(command), detail::decoding(std::move(done)));
+  }
+
+  /// Makes a call, such as a LobbiesListRequest or a TokensVerifyRequest.
+  template <class Request>
+  void call(const Request& request, Callback<typename Request::Reply> done = {}) {
+    call_json(Request::call, encode(request), detail::decoding(std::move(done)));
+  }
+
+  /// Ends the connection. The player keeps each seat for its lobby's reconnect_grace.
+  void close();
+
+ private:
+  void send_json(const std::string& lobby, Json command, Callback<Json> done);
+  void call_json(const std::string& call, Json body, Callback<Json> done);
+  void enter(Json frame, Callback<LobbyPtr> done);
+
+  std::shared_ptr<detail::Session> session_;
+};
+
+}  // namespace muster

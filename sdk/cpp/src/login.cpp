@@ -1,0 +1,36 @@
+#include "login.hpp"
+
+#include <algorithm>
+
+namespace muster::detail {
+
+Login::Answer Login::ask(Seconds now) {
+  if (!asking_) {
+    asking_ = std::make_shared<Asking>();
+    source_([asking = asking_](std::optional<std::string> token) { *asking = {true, std::move(token)}; });
+  }
+  if (!asking_->answered) return Answer::pending;
+  const std::optional<std::string> answer = asking_->token;
+  asking_.reset();
+  if (!answer) {
+    plan_renewal(now);
+    return Answer::failed;
+  }
+  token_ = answer;
+  accepted_ = false;
+  renew_at_ = never;
+  return Answer::given;
+}
+
+void Login::welcomed(Seconds now, Seconds life_left) {
+  accepted_ = true;
+  expires_at_ = now + life_left;
+  if (renew_at_ == never) plan_renewal(now);
+}
+
+void Login::plan_renewal(Seconds now) {
+  constexpr Seconds soonest{1};
+  renew_at_ = now + std::max(soonest, (expires_at_ - now) / 2);
+}
+
+}  // namespace muster::detail

@@ -1,0 +1,191 @@
+// The conformance suite's driver for this SDK. sdk/conformance/README.md describes its lines.
+#include <poll.h>
+
+#include <array>
+#include <cstdlib>
+#include <iostream>
+#include <muster/muster.hpp>
+
+#include "socket.hpp"
+
+namespace {
+
+using muster::Json;
+using muster::Result;
+
+void say(const std::string& event, Json fields = Json::object()) {
+  fields["event"] = event;
+  std::cout << fields << std::endl;
+}
+
+/// Reports an order's outcome.
+struct Finish {
+  Json n;
+
+  void operator()(const Json& value = {}) const { say("done", {{"n", n}, {"value", value}}); }
+
+  /// Returns a callback that reports what `show` makes of a T.
+  template <class T, class Show>
+  muster::Callback<T> with(Show show) const {
+    return [*this, show](const Result<T>& result) {
+      if (result) return (*this)(show(*result));
+      say("done", {{"n", n}, {"error", {{"code", result.error().code}, {"details", result.error().details}}}});
+    };
+  }
+
+  muster::Callback<muster::Done> plain() const {
+    return with<muster::Done>([](muster::Done) { return Json(); });
+  }
+
+  muster::Callback<muster::CommandReply> reply() const {
+    return with<muster::CommandReply>([](const muster::CommandReply& reply) {
+      return Json{{"revision", reply.revision}, {"duplicate", muster::encode(reply.duplicate)}};
+    });
+  }
+};
+
+class Driver {
+ public:
+  void run_frame() {
+    if (client_) socket_.run_frame(*client_);
+  }
+
+  void obey(Json order) {
+    const std::string action = order["do"];
+    const Finish finish{order["n"]};
+    const auto entered = finish.with<muster::LobbyPtr>([this](const muster::LobbyPtr& lobby) { return follow(lobby); });
+    if (action == "join") return client_->join(order["lobby"], entered);
+    if (action == "join_by_code") return client_->join_by_code(order["code"], entered);
+    if (action == "quick_join") return client_->quick_join(order["mode"], entered);
+    if (action == "create") return client_->create(order["mode"], entered);
+    if (action == "watch") return client_->watch(order["lobby"], entered, muster::decode<std::optional<std::int64_t>>(order["after"]));
+    if (action == "call") return call(order["call"], order["body"], finish);
+    if (action == "send") return send(order, finish);
+    if (action == "relay") return lobby_->relay({order["to"]}, order["data"], finish.plain());
+    if (action == "choose") return lobby_->choose(muster::decode<std::optional<std::string>>(order["choice"]), finish.reply());
+    if (action == "loaded") return lobby_->loaded(finish.reply());
+    if (action == "claim") return lobby_->claim(order["server"], order["address"], finish.plain());
+    if (action == "leave") return lobby_->leave(finish.plain());
+    if (action == "look") return finish(look());
+    if (action == "connect") connect(order);
+    if (action == "token") give_token_(muster::decode<std::optional<std::string>>(order["token"]));
+    if (action == "close") client_->close();
+    finish();
+  }
+
+ private:
+  void connect(const Json& order) {
+    muster::Options options;
+    options.url = order["url"];
+    options.timeout = muster::Seconds(order["timeout"].get<double>());
+    options.heartbeat = muster::Seconds(order["heartbeat"].get<double>());
+    options.token = [this](muster::GiveToken give) {
+      give_token_ = std::move(give);
+      say("token_wanted");
+    };
+    client_.emplace(options, socket_);
+    client_->on_status = [](muster::Status status, const std::optional<muster::Error>& error) {
+      constexpr std::array names{"connecting", "connected", "reconnecting", "closed"};
+      say("status", {{"status", names.at(static_cast<std::size_t>(status))}, {"code", error ? Json(error->code) : Json()}});
+    };
+    client_->on_invited = [](const std::string& lobby) { say("invited", {{"lobby", lobby}}); };
+    client_->on_record = [](const muster::LobbyRecord& record) {
+      Json types = Json::array();
+      for (const Json& event : record.events.value_or(std::vector<Json>())) types.push_back(event["type"]);
+      say("record", {{"revision", record.revision}, {"events", types}});
+    };
+  }
+
+  /// Sends the command as the one of these generated structs that has its type, so that the suite tests those too.
+  template <class First, class... Others>
+  void send_as(const Json& order, const Finish& finish) {
+    if (order["command"]["type"] == First::type) {
+      const auto command = muster::decode<First>(order["command"]);
+      return order.contains("lobby") ? client_->send(order["lobby"], command, finish.reply()) : lobby_->send(command, finish.reply());
+    }
+    if constexpr (sizeof...(Others) > 0) return send_as<Others...>(order, finish);
+    std::abort();
+  }
+
+  void send(const Json& order, const Finish& finish) {
+    using namespace muster;
+    send_as<CreateCommand, EndMatchCommand, KickCommand, PickCharacterCommand, ReadyCommand, SetAttributesCommand,
+            SwitchTeamCommand, ToggleReadyCommand>(order, finish);
+  }
+
+  void call(const std::string& name, const Json& body, const Finish& finish) {
+    using namespace muster;
+    if (name == LobbiesTicketRequest::call) {
+      client_->call(decode<LobbiesTicketRequest>(body), finish.with<LobbiesTicketReply>([](const auto& reply) {
+        return Json{{"ticket", reply.ticket}};
+      }));
+    } else {
+      client_->call(decode<TokensVerifyRequest>(body), finish.with<TokensVerifyReply>([](const auto& reply) {
+        return Json{{"player", reply.player}, {"lobby", reply.lobby}};
+      }));
+    }
+  }
+
+  Json describe(const muster::Player& player) const {
+    Json fields = muster::encode(player);
+    fields["color"] = lobby_->color_of(player);
+    fields["can_damage"] = lobby_->can_damage(player);
+    return fields;
+  }
+
+  Json follow(const muster::LobbyPtr& lobby) {
+    const auto about_player = [this](const char* event) {
+      return [this, event](const muster::Player& player) { say(event, describe(player)); };
+    };
+    lobby_ = lobby;
+    muster::LobbyHandlers& on = lobby->on;
+    on.player_joined = about_player("player_joined");
+    on.player_left = about_player("player_left");
+    on.team_changed = about_player("team_changed");
+    on.pick_changed = about_player("pick_changed");
+    on.ready_changed = about_player("ready_changed");
+    on.stage_changed = [](const auto& match) { say("stage_changed", {{"stage", match.stage}}); };
+    on.turn_started = [](const auto& draft) { say("turn_started", {{"turn", *draft.turn}, {"choosing", draft.choosing}}); };
+    on.server_assigned = [](const auto& server) { say("server_assigned", muster::encode(server)); };
+    on.travelled = [](const auto& map) { say("travelled", {{"map", muster::encode(map)}}); };
+    on.notification = [](const auto& notification) { say("notification", muster::encode(notification)); };
+    on.relayed = [](const Json& data, const std::string& from) { say("relayed", {{"from", from}, {"data", data}}); };
+    on.released = [] { say("released"); };
+    on.left = [](const auto& reason, const auto& note) { say("left", {{"reason", reason}, {"note", muster::encode(note)}}); };
+    return {{"lobby", lobby->id()}, {"code", lobby->state().lobby.code}};
+  }
+
+  Json look() const {
+    const muster::LobbyState& state = lobby_->state();
+    const std::optional<muster::Seconds> left = lobby_->time_left();
+    Json players = Json::array();
+    for (const muster::Player& player : state.roster.players) players.push_back(describe(player));
+    return {{"me", lobby_->me() != nullptr ? Json(lobby_->me()->id) : Json()},
+            {"revision", lobby_->revision()},
+            {"players", players},
+            {"phase", state.countdown.phase},
+            {"stage", state.match.stage},
+            {"spawn_delay", lobby_->spawn_delay()},
+            {"seconds_left", left ? Json(left->count()) : Json()}};
+  }
+
+  Socket socket_;
+  std::optional<muster::Client> client_;
+  muster::LobbyPtr lobby_;
+  muster::GiveToken give_token_;
+};
+
+bool has_input() {
+  pollfd input{0, POLLIN, 0};
+  return std::cin.rdbuf()->in_avail() > 0 || poll(&input, 1, 1) > 0;
+}
+
+}  // namespace
+
+int main() {
+  std::ios::sync_with_stdio(false);
+  Driver driver;
+  for (std::string line; std::cin; driver.run_frame()) {
+    while (has_input() && std::getline(std::cin, line)) driver.obey(Json::parse(line));
+  }
+}

@@ -1,0 +1,141 @@
+using System;
+using System.Collections.Generic;
+using System.Text;
+using System.Threading;
+using Newtonsoft.Json;
+using Newtonsoft.Json.Linq;
+
+namespace Muster
+{
+    internal enum Delivery
+    {
+        /// <summary>Sent again, unchanged, until it is answered or its time runs out.</summary>
+        Reliable,
+        /// <summary>Fails if the socket is lost.</summary>
+        Once,
+        /// <summary>Restores a lobby on a new socket. It goes first, has no time limit, and fails if the socket is lost.</summary>
+        Resume,
+    }
+
+    /// <summary>Gets a request's reply, or why it has none.</summary>
+    internal delegate void Answered(JObject? reply, Exception? error);
+
+    /// <summary>The unanswered requests. Those about one lobby go one at a time, so that a retry cannot change their order.</summary>
+    internal sealed class Outbox
+    {
+        private const int MaxFrameBytes = 64 * 1024;
+        private const double RetryPause = 0.75;
+
+        private readonly Connection connection;
+        private readonly double timeout;
+        private readonly Action<Action> post;
+        private readonly List<Request> requests = new();
+        private readonly HashSet<string> busyLobbies = new();
+        private long lastRef;
+
+        public Outbox(Connection connection, TimeSpan timeout, Action<Action> post) =>
+            (this.connection, this.timeout, this.post) = (connection, timeout.TotalSeconds, post);
+
+        public static MusterException ClosedError() => new(ClientCode.Closed, "The client has been closed.");
+
+        public void Add(JObject frame, Delivery delivery, Answered? answered = null, CancellationToken cancellation = default)
+        {
+            frame["ref"] = ++lastRef;
+            var request = new Request
+            {
+                Ref = lastRef,
+                Text = frame.ToString(Formatting.None),
+                Lobby = (string?)frame["lobby"],
+                Delivery = delivery,
+                Deadline = delivery == Delivery.Resume ? double.PositiveInfinity : connection.Local + timeout,
+                Cancellation = cancellation,
+                Answered = answered,
+            };
+            requests.Insert(delivery == Delivery.Resume ? 0 : requests.Count, request);
+            if (connection.Status == ConnectionStatus.Closed)
+            {
+                Finish(request, null, ClosedError());
+            }
+            else if (Encoding.UTF8.GetByteCount(request.Text) > MaxFrameBytes)
+            {
+                // The service would end the socket, and each new socket would send the frame again.
+                Finish(request, null, new MusterException(Code.TooLarge, "A request may have 64 KiB."));
+            }
+        }
+
+        /// <summary>Ends the requests that are cancelled or out of time, and sends each whose turn it is.</summary>
+        public void Tick()
+        {
+            for (var i = requests.Count - 1; i >= 0; i--)
+            {
+                var request = requests[i];
+                if (request.Cancellation.IsCancellationRequested)
+                {
+                    Finish(request, null, new OperationCanceledException(request.Cancellation));
+                }
+                else if (connection.Local > request.Deadline)
+                {
+                    Finish(request, null, new MusterException(ClientCode.Timeout, "The service did not answer in time."));
+                }
+            }
+            if (connection.Status != ConnectionStatus.Connected) return;
+            busyLobbies.Clear();
+            foreach (var request in requests)
+            {
+                var hasTurn = request.Lobby is null || busyLobbies.Add(request.Lobby);
+                if (!hasTurn || connection.Local < request.SendAt) continue;
+                request.SendAt = double.PositiveInfinity;
+                connection.Send(request.Text);
+            }
+        }
+
+        public void Answer(JObject reply)
+        {
+            var request = requests.Find(r => r.Ref == (long?)reply["ref"]);
+            if (request is null) return;
+            var error = reply["error"] is JObject refusal ? MusterException.From(refusal) : null;
+            if (error is not null && MayRetry(request.Delivery, error.Code)) request.SendAt = connection.Jittered(RetryPause);
+            else Finish(request, reply, error);
+        }
+
+        public void SocketLost()
+        {
+            foreach (var request in requests.ToArray())
+            {
+                if (request.Delivery == Delivery.Reliable) request.SendAt = 0;
+                else Finish(request, null, new MusterException(ClientCode.Disconnected, "The connection was lost."));
+            }
+        }
+
+        public void Close(MusterException? error)
+        {
+            foreach (var request in requests.ToArray()) Finish(request, null, error ?? ClosedError());
+        }
+
+        private static bool MayRetry(Delivery delivery, string code) => code switch
+        {
+            Code.Unavailable or Code.Overloaded => delivery != Delivery.Once,
+            "rate_limited" or Code.StorageFull => delivery == Delivery.Resume,
+            _ => false,
+        };
+
+        private void Finish(Request request, JObject? reply, Exception? error)
+        {
+            requests.Remove(request);
+            if (request.Answered is { } answered) post(() => answered(reply, error));
+        }
+
+        private sealed class Request
+        {
+            public long Ref;
+            public string Text = "";
+            public string? Lobby;
+            public Delivery Delivery;
+            /// <summary>Infinite while the request awaits its reply.</summary>
+            public double SendAt;
+            public double Deadline;
+            public CancellationToken Cancellation;
+            public Answered? Answered;
+        }
+    }
+}

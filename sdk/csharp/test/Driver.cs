@@ -1,0 +1,172 @@
+// The conformance suite's driver for this SDK. sdk/conformance/README.md describes its lines.
+using System;
+using System.Collections.Concurrent;
+using System.IO;
+using System.Linq;
+using System.Threading;
+using System.Threading.Tasks;
+using Muster;
+using Newtonsoft.Json;
+using Newtonsoft.Json.Linq;
+using Newtonsoft.Json.Serialization;
+
+var json = JsonSerializer.Create(new JsonSerializerSettings
+{
+    ContractResolver = new DefaultContractResolver { NamingStrategy = new SnakeCaseNamingStrategy() },
+    MetadataPropertyHandling = MetadataPropertyHandling.Ignore,
+});
+var gameThread = Thread.CurrentThread;
+var orders = new BlockingCollection<string>();
+var wantedToken = new TaskCompletionSource<string>();
+var cancellation = new CancellationTokenSource();
+MusterClient client = null!;
+Lobby lobby = null!;
+
+new Thread(() =>
+{
+    while (Console.ReadLine() is string line) orders.Add(line);
+    orders.CompleteAdding();
+}).Start();
+while (!orders.IsCompleted)
+{
+    if (orders.TryTake(out var line, 5))
+    {
+        _ = Obey(JObject.Load(new JsonTextReader(new StringReader(line)) { DateParseHandling = DateParseHandling.None }));
+    }
+    client?.Update();
+}
+
+void Say(string name, object? fields = null)
+{
+    if (Thread.CurrentThread != gameThread) Environment.FailFast($"{name} came on another thread than Update's.");
+    var line = JObject.FromObject(fields ?? new { }, json);
+    line["event"] = name;
+    Console.WriteLine(line.ToString(Formatting.None));
+}
+
+async Task Obey(JObject order)
+{
+    try
+    {
+        var result = Act(order);
+        if (result is Task task)
+        {
+            await task;
+            result = task.GetType().GetProperty("Result")?.GetValue(task);
+        }
+        Say("done", new { n = order["n"], value = result is Lobby entered ? Follow(entered) : result });
+    }
+    catch (MusterException error)
+    {
+        Say("done", new { n = order["n"], error = new { error.Code, error.Details } });
+    }
+    catch (OperationCanceledException)
+    {
+        Say("done", new { n = order["n"], error = new { code = "cancelled" } });
+    }
+    catch (Exception error)
+    {
+        Environment.FailFast(error.ToString());
+    }
+}
+
+object? Act(JObject order)
+{
+    string Text(string field) => (string)order[field]!;
+    switch (Text("do"))
+    {
+        case "connect":
+            Connect(order);
+            return null;
+        case "token":
+            return order["token"] is null ? wantedToken.TrySetException(new IOException("no token")) : wantedToken.TrySetResult(Text("token"));
+        case "cancel":
+            cancellation.Cancel();
+            cancellation = new CancellationTokenSource();
+            return null;
+        case "close":
+            client.Dispose();
+            return null;
+        case "send":
+            var command = (Command)Typed((string)order["command"]!["type"]!, "Command", order["command"]!);
+            return order["lobby"] is null ? lobby.SendAsync(command, cancellation.Token) : client.SendAsync(Text("lobby"), command);
+        case "ping": return null;
+        case "look": return Look();
+        case "join": return client.JoinAsync(Text("lobby"));
+        case "join_by_code": return client.JoinByCodeAsync(Text("code"));
+        case "quick_join": return client.QuickJoinAsync(Text("mode"));
+        case "create": return client.CreateAsync(Text("mode"));
+        case "watch": return client.WatchAsync(Text("lobby"), (long?)order["after"]);
+        case "call": return client.CallAsync((dynamic)Typed(Text("call"), "Request", order["body"]!));
+        case "relay": return lobby.RelayAsync(To(order["to"]!), order["data"]!);
+        case "choose": return lobby.ChooseAsync(Text("choice"));
+        case "loaded": return lobby.LoadedAsync();
+        case "claim": return lobby.ClaimAsync(Text("server"), Text("address"));
+        case "leave": return lobby.LeaveAsync();
+        default: throw new NotSupportedException(Text("do"));
+    }
+}
+
+static Recipient To(JToken to) => to is JObject ? Recipient.Player((string)to["player"]!) : (string?)to == "team" ? Recipient.Team : Recipient.All;
+
+// Makes the generated class of a command or a call, so that the suite tests those too.
+object Typed(string name, string suffix, JToken fields)
+{
+    var type = typeof(Command).Assembly.GetType("Muster." + string.Concat(name.Split('_', '.')) + suffix, true, true)!;
+    return fields.ToObject(type, json)!;
+}
+
+void Connect(JObject order)
+{
+    Task<string> AskForToken(CancellationToken _)
+    {
+        wantedToken = new TaskCompletionSource<string>();
+        Say("token_wanted");
+        return wantedToken.Task;
+    }
+
+    client = new MusterClient(new MusterOptions((string)order["url"]!, AskForToken)
+    {
+        Timeout = TimeSpan.FromSeconds((double)order["timeout"]!),
+        Heartbeat = TimeSpan.FromSeconds((double)order["heartbeat"]!),
+    });
+    client.StatusChanged += (status, error) => Say("status", new { status = status.ToString().ToLowerInvariant(), error?.Code });
+    client.Invited += id => Say("invited", new { lobby = id });
+    client.RecordReceived += record => Say("record", new { record.Revision, events = (record.Events ?? new()).Select(e => e.Type) });
+}
+
+object Describe(Player p) =>
+    new { p.Id, p.Name, p.Team, p.Ready, p.Connected, p.Character, p.Attributes, color = lobby.ColorOf(p), canDamage = lobby.CanDamage(p) };
+
+object Follow(Lobby entered)
+{
+    if (lobby != entered)
+    {
+        lobby = entered;
+        lobby.PlayerJoined += player => Say("player_joined", Describe(player));
+        lobby.PlayerLeft += player => Say("player_left", Describe(player));
+        lobby.TeamChanged += player => Say("team_changed", Describe(player));
+        lobby.PickChanged += player => Say("pick_changed", Describe(player));
+        lobby.ReadyChanged += player => Say("ready_changed", Describe(player));
+        lobby.StageChanged += match => Say("stage_changed", new { match.Stage });
+        lobby.TurnStarted += draft => Say("turn_started", new { draft.Turn, draft.Choosing });
+        lobby.ServerAssigned += server => Say("server_assigned", new { server.Address });
+        lobby.Travelled += map => Say("travelled", new { map });
+        lobby.Notified += notification => Say("notification", new { notification.Player, notification.Epoch });
+        lobby.Relayed += (data, from) => Say("relayed", new { from, data });
+        lobby.Released += () => Say("released");
+        lobby.Left += (reason, note) => Say("left", new { reason, note });
+    }
+    return new { lobby = lobby.Id, lobby.State.Lobby.Code };
+}
+
+object Look() => new
+{
+    me = lobby.Me?.Id,
+    lobby.Revision,
+    players = lobby.State.Roster.Players.Select(Describe),
+    lobby.State.Countdown.Phase,
+    lobby.State.Match.Stage,
+    lobby.SpawnDelay,
+    secondsLeft = lobby.TimeLeft?.TotalSeconds,
+};

@@ -1,0 +1,206 @@
+import { Connection, type Status } from "./connection.js";
+import { Emitter } from "./emitter.js";
+import { MusterError } from "./error.js";
+import { newId, type Frame, type RequestFrame } from "./frames.js";
+import type { Calls, CommandReply } from "./generated/calls.js";
+import type { Command, JoinCommand } from "./generated/commands.js";
+import type { LobbyRecord } from "./generated/events.js";
+import type { SettingsPatch } from "./generated/settings.js";
+import { Lobby } from "./lobby.js";
+import { withDefaults, type Options } from "./options.js";
+import { Outbox } from "./outbox.js";
+import { applyPatch } from "./patch.js";
+import type { LobbyState } from "./state.js";
+
+export interface ClientEvents {
+  /** `error` says why the client has closed by itself. */
+  status: [status: Status, error?: MusterError];
+  /** A seat is held for the player in a lobby that the client has not joined. `join` takes it. */
+  invited: [lobby: string];
+  /** For servers: each record of a watched lobby, once and in order. */
+  record: [record: LobbyRecord];
+}
+
+/** A join's fields, and the `code` that a private lobby needs. */
+export type JoinOptions = Omit<JoinCommand, "type" | "player"> & { code?: string };
+
+export interface QuickJoinOptions {
+  /** Lobbies to skip. */
+  exclude?: string[];
+}
+
+export interface CreateOptions {
+  /** Those that the mode lets a host choose. */
+  settings?: SettingsPatch;
+  password?: string;
+}
+
+/** The calls that change something, and so need an id to be safe to send again. */
+const CALLS_WITH_ID = ["lobbies.create", "lobbies.quick_join"];
+
+/** One connection to Muster, as a player or as a server. It reconnects until it is closed. */
+export class Client extends Emitter<ClientEvents> {
+  readonly #connection: Connection;
+  readonly #outbox: Outbox;
+  readonly #uiReady: boolean;
+  readonly #lobbies = new Map<string, Lobby>();
+  /** The revision up to which each lobby's records have been raised. */
+  readonly #recordsSeen = new Map<string, number>();
+
+  /** Begins to connect. Requests wait for the connection. */
+  constructor(options: Options) {
+    super();
+    const all = withDefaults(options);
+    this.#uiReady = all.uiReady;
+    this.#connection = new Connection(all, {
+      status: (status, error) => this.#statusChanged(status, error),
+      frame: (frame) => this.#receive(frame),
+    });
+    this.#outbox = new Outbox(this.#connection, all.timeout);
+  }
+
+  /** Resolves with a client that is connected. */
+  static connect(options: Options): Promise<Client> {
+    return new Promise((resolve, reject) => {
+      const client = new Client(options);
+      const stop = client.on("status", (_, error) => {
+        stop();
+        if (error) reject(error);
+        else resolve(client);
+      });
+    });
+  }
+
+  get status(): Status {
+    return this.#connection.status;
+  }
+
+  /** The token's player. It is null for a role's token, and before the first connection. */
+  get player(): string | null {
+    return this.#connection.player;
+  }
+
+  /** The lobbies that the client has joined or watches, by id. */
+  get lobbies(): ReadonlyMap<string, Lobby> {
+    return this.#lobbies;
+  }
+
+  /** The service's time, in milliseconds since 1970. */
+  now(): number {
+    return this.#connection.now();
+  }
+
+  /** Joins a lobby, or takes back the player's seat in it. */
+  join(lobby: string, { code, ...fields }: JoinOptions = {}): Promise<Lobby> {
+    return this.#enter({ op: "cmd", lobby, code, command: { id: newId(), ...fields, type: "join" } });
+  }
+
+  /** Joins the lobby that has a join code. */
+  async joinByCode(code: string, options: JoinOptions = {}): Promise<Lobby> {
+    const { lobby } = await this.call("lobbies.find", { code });
+    return this.join(lobby, { ...options, code });
+  }
+
+  /** Joins the fullest lobby of a mode, or a new one. */
+  quickJoin(mode: string, options: QuickJoinOptions = {}): Promise<Lobby> {
+    return this.#enter(callFrame("lobbies.quick_join", { ...options, mode }));
+  }
+
+  /** Creates a lobby of a mode, and joins it. */
+  create(mode: string, options: CreateOptions = {}): Promise<Lobby> {
+    return this.#enter(callFrame("lobbies.create", { ...options, mode }));
+  }
+
+  /** For servers: follows a lobby. Its records are raised from the revision after `after`, or from now. */
+  async watch(lobby: string, after?: number): Promise<Lobby> {
+    if (after !== undefined) this.#recordsSeen.set(lobby, after);
+    try {
+      await this.#outbox.request({ op: "watch", lobby, after });
+      return this.#entered(lobby);
+    } catch (error) {
+      if (!this.#lobbies.has(lobby)) this.#recordsSeen.delete(lobby);
+      throw error;
+    }
+  }
+
+  /** For servers: sends a command to a lobby that need not be watched, such as its `create`. */
+  send(lobby: string, command: Command): Promise<CommandReply> {
+    return this.#outbox.request({ op: "cmd", lobby, command: { ...command, id: command.id ?? newId() } });
+  }
+
+  /** Makes a call, such as `lobbies.list` or `tokens.verify`. */
+  call<Name extends keyof Calls>(name: Name, body: Calls[Name]["request"]): Promise<Calls[Name]["reply"]> {
+    return this.#outbox.request(callFrame(name, body));
+  }
+
+  /** Ends the connection. The player keeps each seat for its lobby's `reconnect_grace`. */
+  close(): void {
+    this.#connection.close();
+  }
+
+  async #enter(frame: RequestFrame): Promise<Lobby> {
+    const reply = await this.#outbox.request<CommandReply>(frame);
+    const lobby = this.#entered(reply.lobby);
+    // A duplicate ran on an earlier socket, so the seat is still tied to that one.
+    if (reply.duplicate) lobby.resume(undefined);
+    else lobby.announceUi();
+    this.#outbox.flush();
+    return lobby;
+  }
+
+  #entered(id: string): Lobby {
+    const lobby = this.#lobbies.get(id);
+    if (!lobby) throw new MusterError("lobby_not_found", "The lobby, or the seat in it, is gone.");
+    return lobby;
+  }
+
+  #statusChanged(status: Status, error?: MusterError): void {
+    if (status === "connected") {
+      for (const lobby of this.#lobbies.values()) lobby.resume(this.#recordsSeen.get(lobby.id));
+      this.#outbox.flush();
+    } else if (status === "closed") {
+      this.#outbox.close(error);
+      for (const lobby of this.#lobbies.values()) lobby.end("client_closed");
+    } else {
+      this.#outbox.socketLost();
+    }
+    this.emit("status", status, error);
+  }
+
+  #receive(frame: Frame): void {
+    if (frame.op === "reply") return this.#outbox.answer(frame);
+    const lobby = "lobby" in frame ? this.#lobbies.get(frame.lobby) : undefined;
+    switch (frame.op) {
+      case "state":
+        return lobby ? lobby.update(frame.state, frame.revision) : this.#add(frame.lobby, frame.state, frame.revision);
+      case "patch":
+        return lobby?.update(applyPatch(lobby.state, frame.patch), frame.revision);
+      case "notification":
+        return lobby?.emit("notification", frame.notification);
+      case "relayed":
+        return lobby?.emit("relayed", frame.data, frame.from);
+      case "left":
+        return lobby?.end(frame.reason, frame.note);
+      case "invited":
+        return lobby ? undefined : this.emit("invited", frame.lobby);
+      case "record":
+        if (frame.record.revision <= (this.#recordsSeen.get(frame.lobby) ?? Infinity)) return;
+        this.#recordsSeen.set(frame.lobby, frame.record.revision);
+        return this.emit("record", frame.record);
+    }
+  }
+
+  #add(id: string, state: LobbyState, revision: number): void {
+    const forget = () => {
+      this.#lobbies.delete(id);
+      this.#recordsSeen.delete(id);
+    };
+    const session = { connection: this.#connection, outbox: this.#outbox, uiReady: this.#uiReady, forget };
+    this.#lobbies.set(id, new Lobby(id, session, state, revision));
+    if (!this.#recordsSeen.has(id)) this.#recordsSeen.set(id, revision);
+  }
+}
+
+function callFrame(call: string, body: object): RequestFrame {
+  return { op: "call", call, body: CALLS_WITH_ID.includes(call) ? { id: newId(), ...body } : body };
+}

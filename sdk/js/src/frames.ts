@@ -1,0 +1,44 @@
+import type { Code } from "./generated/codes.js";
+import type { LobbyRecord } from "./generated/events.js";
+import type { Notification, Refusal } from "./generated/views.js";
+import type { Operation } from "./patch.js";
+import type { LobbyState } from "./state.js";
+
+export interface Welcome {
+  op: "welcome";
+  player?: string | null;
+  now: string;
+  expires_at?: string | null;
+}
+
+export interface Reply {
+  op: "reply";
+  ref: number;
+  ok: boolean;
+  error?: Refusal;
+}
+
+/** What the service sends. A later release may send other frames, which are ignored. */
+export type Frame =
+  | Welcome
+  | Reply
+  | { op: "bye"; code: Code; message: string }
+  | { op: "state"; lobby: string; revision: number; state: LobbyState }
+  | { op: "patch"; lobby: string; revision: number; patch: Operation[] }
+  | { op: "notification"; lobby: string; notification: Notification }
+  | { op: "relayed"; lobby: string; from: string; data: unknown }
+  | { op: "record"; lobby: string; record: LobbyRecord }
+  | { op: "invited"; lobby: string }
+  | { op: "left"; lobby: string; reason: string; note?: string };
+
+/** A request's frame, before it is given its `ref`. */
+export interface RequestFrame {
+  op: "cmd" | "call" | "relay" | "watch" | "unwatch";
+  lobby?: string;
+  [field: string]: unknown;
+}
+
+/** Returns the id of a command or a call. `crypto.randomUUID` would need a page served over HTTPS. */
+export function newId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

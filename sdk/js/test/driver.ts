@@ -1,0 +1,103 @@
+// The conformance suite's driver for this SDK. sdk/conformance/README.md describes its lines.
+import { createInterface } from "node:readline";
+import { Client, MusterError, type Calls, type Command, type Lobby, type Player, type Recipient, type ServerOffer } from "muster-sdk";
+
+interface Order extends ServerOffer {
+  n: number;
+  do: string;
+  url: string;
+  timeout: number;
+  heartbeat: number;
+  token?: string;
+  lobby: string;
+  mode: string;
+  code: string;
+  after?: number;
+  command: Command;
+  call: keyof Calls;
+  body: never;
+  to: Recipient;
+  choice?: string;
+}
+
+let client: Client;
+let lobby: Lobby;
+let giveToken: (token?: string) => void;
+
+const say = (event: string, fields: object = {}) => console.log(JSON.stringify({ event, ...fields }));
+
+function connect({ url, timeout, heartbeat }: Order): void {
+  const token = () =>
+    new Promise<string>((resolve, reject) => {
+      giveToken = (token) => (token ? resolve(token) : reject(new Error("no token")));
+      say("token_wanted");
+    });
+  client = new Client({ url, token, timeout: timeout * 1000, heartbeat: heartbeat * 1000 });
+  client.on("status", (status, error) => say("status", { status, code: error?.code }));
+  client.on("invited", (lobby) => say("invited", { lobby }));
+  client.on("record", ({ revision, events }) => say("record", { revision, events: events?.map(({ type }) => type) ?? [] }));
+}
+
+function describe(player: Player): object {
+  const { id, name, team, ready, connected, character, attributes } = player;
+  return { id, name, team, ready, connected, character, attributes, color: lobby.colorOf(player), can_damage: lobby.canDamage(player) };
+}
+
+function follow(entered: Lobby): object {
+  if (lobby !== entered) {
+    lobby = entered;
+    lobby.on("playerJoined", (player) => say("player_joined", describe(player)));
+    lobby.on("playerLeft", (player) => say("player_left", describe(player)));
+    lobby.on("teamChanged", (player) => say("team_changed", describe(player)));
+    lobby.on("pickChanged", (player) => say("pick_changed", describe(player)));
+    lobby.on("readyChanged", (player) => say("ready_changed", describe(player)));
+    lobby.on("stageChanged", ({ stage }) => say("stage_changed", { stage }));
+    lobby.on("turnStarted", ({ turn, choosing }) => say("turn_started", { turn, choosing }));
+    lobby.on("serverAssigned", ({ address }) => say("server_assigned", { address }));
+    lobby.on("travelled", (map) => say("travelled", { map }));
+    lobby.on("notification", ({ player, epoch }) => say("notification", { player, epoch }));
+    lobby.on("relayed", (data, from) => say("relayed", { from, data }));
+    lobby.on("released", () => say("released"));
+    lobby.on("left", (reason, note) => say("left", { reason, note }));
+  }
+  return { lobby: lobby.id, code: lobby.state.lobby.code };
+}
+
+function look(): object {
+  const { roster, countdown, match } = lobby.state;
+  const { revision, spawnDelay, secondsLeft } = lobby;
+  const players = roster.players.map(describe);
+  return { me: lobby.me?.id, revision, players, phase: countdown.phase, stage: match.stage, spawn_delay: spawnDelay, seconds_left: secondsLeft };
+}
+
+const actions: Record<string, (order: Order) => unknown> = {
+  connect,
+  look,
+  ping: () => {},
+  token: ({ token }) => giveToken(token),
+  join: ({ lobby }) => client.join(lobby).then(follow),
+  join_by_code: ({ code }) => client.joinByCode(code).then(follow),
+  quick_join: ({ mode }) => client.quickJoin(mode).then(follow),
+  create: ({ mode }) => client.create(mode).then(follow),
+  watch: ({ lobby, after }) => client.watch(lobby, after).then(follow),
+  call: ({ call, body }) => client.call(call, body),
+  send: (order) => (order.lobby ? client.send(order.lobby, order.command) : lobby.send(order.command)),
+  relay: ({ to, data }) => lobby.relay(to, data),
+  choose: ({ choice }) => lobby.choose(choice),
+  loaded: () => lobby.loaded(),
+  claim: ({ server, address }) => lobby.claim({ server, address }),
+  leave: () => lobby.leave(),
+  close: () => client.close(),
+};
+
+async function obey(order: Order): Promise<void> {
+  try {
+    say("done", { n: order.n, value: await actions[order.do]!(order) });
+  } catch (error) {
+    if (!(error instanceof MusterError)) throw error;
+    say("done", { n: order.n, error: { code: error.code, details: error.details } });
+  }
+}
+
+for await (const line of createInterface({ input: process.stdin })) void obey(JSON.parse(line) as Order);
+process.exit();
