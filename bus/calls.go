@@ -29,6 +29,14 @@ func callHandlers() map[string]callHandler {
 		wire.CallHistory:        (*Service).history,
 		wire.CallLog:            (*Service).logPage,
 		wire.CallBackup:         (*Service).backupPage,
+		wire.CallBeat:           (*Service).beat,
+		wire.CallTokenVerify:    (*Service).verifyTicket,
+		wire.CallTokenRevoke:    handle((*Service).revokeTokens),
+		wire.CallTokenRevoked:   handle((*Service).revokedAt),
+		wire.CallFeed:           (*Service).readFeed,
+		wire.CallPlayerLobbies:  handle((*Service).playerLobbies),
+		wire.CallErase:          handle((*Service).erase),
+		wire.CallErasures:       handle((*Service).countErasures),
 	}
 }
 

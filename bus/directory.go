@@ -26,13 +26,15 @@ var livePhases = []domain.Phase{domain.PhaseOpen, domain.PhaseCountdown, domain.
 type listPage = wire.ListReply[projections.Listing]
 
 func checkList(req *wire.ListRequest[domain.PlayerID]) error {
-	phase := domain.Phase(req.Phase)
+	phase, stage := domain.Phase(req.Phase), domain.Stage(req.Stage)
 	switch {
 	case phase == domain.PhaseClosed:
 		return reply.Refuse(domain.CodeInvalidCommand, `a listing has only live lobbies, so field "phase" must be open, countdown or started; `+
 			"for closed lobbies use lobbies.history, players.lobbies or lobbies.log")
 	case phase != "" && !slices.Contains(livePhases, phase):
 		return reply.Refuse(domain.CodeInvalidCommand, `field "phase" must be open, countdown or started`)
+	case stage != "" && (stage == domain.StageClosed || !slices.Contains(domain.Stages(), stage)):
+		return reply.Refuse(domain.CodeInvalidCommand, `field "stage" must be gathering, accept, draft, server, loading, clock or playing`)
 	case req.Limit < 0 || req.FreeSeats < 0:
 		return reply.Refuse(domain.CodeInvalidCommand, `the fields "limit" and "free_seats" must not be negative`)
 	case req.Cursor != "" && domain.LobbyID(req.Cursor).Check() != nil:
@@ -63,7 +65,7 @@ func (s *Service) list(ctx context.Context, req wire.ListRequest[domain.PlayerID
 	}
 	limit := min(cmp.Or(req.Limit, defaultListed), maxListed)
 	shares, err := s.search(ctx, directory.Query{
-		Phase: domain.Phase(req.Phase), FreeSeats: req.FreeSeats, Attributes: attributes, Player: req.Player,
+		Phase: domain.Phase(req.Phase), Stage: domain.Stage(req.Stage), FreeSeats: req.FreeSeats, Attributes: attributes, Player: req.Player,
 		Lobby: domain.LobbyID(req.Lobby), Modes: req.Modes, After: domain.LobbyID(req.Cursor), Limit: limit,
 	})
 	all := merge(shares)

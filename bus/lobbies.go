@@ -25,6 +25,9 @@ func (s *Service) command(l *owner.Lobby, r *request) ([]byte, error) {
 	if r.command.ID == "" {
 		r.command.ID = uuid.Must(uuid.NewV7()).String()
 	}
+	if err := s.data.erasures.Command(r.lobby, s.cfg.Clock.Now(), &r.command); err != nil {
+		return nil, err
+	}
 	decided, err := l.Decide(&r.command)
 	if err != nil {
 		return nil, err
@@ -47,8 +50,10 @@ func (s *Service) get(l *owner.Lobby, r *request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	now := s.cfg.Clock.Now()
+	options.Player = s.data.erasures.Player(r.lobby, now, options.Player)
 	head := wire.BeginView(make([]byte, 0, 2048), string(r.lobby), uint64(views.Revision()))
-	answer, err := views.AppendJSON(head, r.view, options, s.cfg.Clock.Now())
+	answer, err := views.AppendJSON(head, r.view, options, now)
 	return append(answer, '}'), err
 }
 

@@ -17,7 +17,7 @@ func prepareStore(ctx context.Context, s *store.Store, cfg *Config) error {
 	if err := checkLoss(ctx, s, cfg); err != nil {
 		return err
 	}
-	if err := recovery.CheckRetention(ctx, s, cfg.Retention); err != nil {
+	if err := recovery.PrepareRetention(ctx, s, cfg.Retention, cfg.Clock.Now()); err != nil {
 		return err
 	}
 	if err := s.SetLimits(ctx, cfg.Retention, cfg.MaxStore); err != nil {

@@ -60,5 +60,8 @@ func (s *Service) open(ctx context.Context) (err error) {
 		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
 		Alone: s.cfg.Embedded, Publish: s.publish, Leased: s.awaitLease, Resumed: s.outages.resumed,
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return s.openData(ctx)
 }

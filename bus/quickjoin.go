@@ -16,6 +16,7 @@ import (
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/internal/wire"
 )
@@ -163,7 +164,7 @@ func (s *Service) tryLobby(ctx context.Context, q *quickJoin, c claim) (answer [
 	if c.New && q.Create != nil {
 		status, err := send(q.create)
 		if err == nil && status.Error != nil && status.Error.Code != string(domain.CodeIDReused) {
-			err = &domain.Refusal{Code: domain.Code(status.Error.Code), Message: status.Error.Message}
+			err = protocol.RefusalOf(status.Error)
 		}
 		if err != nil {
 			return nil, false, err

@@ -29,6 +29,7 @@ const (
 	pathConfirm   = "confirm"   // .lobby
 	pathFind      = "find"      // .bucket
 	pathQuickJoin = "quickjoin" // .bucket
+	pathBeat      = "beat"      // .lobby
 	pathSearch    = "search"
 )
 
@@ -45,6 +46,8 @@ func routes() map[string]route {
 		pathGet:       {inLobby: (*Service).get},
 		pathHistory:   {inLobby: (*Service).historyPage},
 		pathConfirm:   {inLobby: (*Service).confirmCode},
+		pathBeat:      {inLobby: (*Service).beatHere},
+		pathErasures:  {anywhere: (*Service).confirmErasures},
 		pathFind:      {atBucket: (*Service).findHere},
 		pathQuickJoin: {atBucket: (*Service).quickJoinHere},
 		pathCall:      {anywhere: (*Service).call},

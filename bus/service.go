@@ -34,6 +34,7 @@ type Service struct {
 	outages  *outages
 	metrics  *metrics.Set
 	owner    *owner.Owner
+	data     dataServices
 	keeper   *lease.Keeper // nil if embedded
 	left     chan struct{} // closed when the keeper has returned
 
@@ -89,6 +90,9 @@ func (s *Service) serve(ctx context.Context) (err error) {
 	if s.cfg.Embedded {
 		s.owner.Acquire(wire.AllBuckets())
 	} else if err := s.joinWorkers(ctx); err != nil {
+		return err
+	}
+	if err := s.startData(ctx); err != nil {
 		return err
 	}
 	s.work.Go(s.watchOutages)

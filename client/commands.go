@@ -27,6 +27,7 @@ type SendOption func(*sendOptions)
 type sendOptions struct {
 	id     string
 	by     *domain.PlayerID
+	server string
 	expect *domain.Revision
 }
 
@@ -36,6 +37,9 @@ func WithID(id string) SendOption { return func(o *sendOptions) { o.id = id } }
 
 // By sends a command on a player's behalf, so that the lobby checks that player's rights. An empty id is refused.
 func By(player domain.PlayerID) SendOption { return func(o *sendOptions) { o.by = &player } }
+
+// FromServer sends a command as a game server's, so that it is refused as stale_server unless that server is the lobby's.
+func FromServer(server string) SendOption { return func(o *sendOptions) { o.server = server } }
 
 // ExpectRevision has a command refused as revision_conflict if the lobby has changed since that revision.
 func ExpectRevision(revision domain.Revision) SendOption {
@@ -49,7 +53,7 @@ func (c *Client) Send(ctx context.Context, lobby domain.LobbyID, command domain.
 	for _, set := range options {
 		set(&given)
 	}
-	req := domain.Request{ID: orNewID(given.id), Source: c.options.Source, ExpectRevision: given.expect, Command: command}
+	req := domain.Request{ID: orNewID(given.id), Source: c.options.Source, Server: given.server, ExpectRevision: given.expect, Command: command}
 	sent := Reply{Lobby: lobby, ID: req.ID}
 	if err := lobby.Check(); err != nil {
 		return sent, err
@@ -87,4 +91,9 @@ func orNewID(id string) string {
 		return id
 	}
 	return uuid.Must(uuid.NewV7()).String() // It fails only if crypto/rand does, which ends the process anyway.
+}
+
+// Beat says that a lobby's game server is alive. It stores nothing. A stale_server refusal tells the server to shut down.
+func (c *Client) Beat(ctx context.Context, lobby domain.LobbyID, server string) error {
+	return c.call(ctx, wire.CallBeat, wire.BeatRequest{Lobby: string(lobby), Server: server}, &struct{}{})
 }

@@ -27,6 +27,8 @@ func (c *Client) Info(ctx context.Context) (Info, error) {
 // Filter chooses lobbies. Its zero value is every public one that is live.
 type Filter struct {
 	Phase domain.Phase
+	// Stage keeps the lobbies in one stage. With domain.StageServer it finds private lobbies too, for a fleet to serve.
+	Stage domain.Stage
 	// FreeSeats is the fewest that a lobby may have.
 	FreeSeats int
 	// Attributes must all be the lobby's, with these values.
@@ -43,7 +45,7 @@ type Filter struct {
 func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[projections.Listing, error] {
 	return func(yield func(projections.Listing, error) bool) {
 		req := wire.ListRequest[domain.PlayerID]{
-			Phase: string(filter.Phase), FreeSeats: filter.FreeSeats, Attributes: filter.Attributes,
+			Phase: string(filter.Phase), Stage: string(filter.Stage), FreeSeats: filter.FreeSeats, Attributes: filter.Attributes,
 			Player: filter.Player, Mode: filter.Mode, Limit: filter.PageSize,
 		}
 		for {

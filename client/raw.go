@@ -98,8 +98,7 @@ func asReply(reply []byte, err error, lobby domain.LobbyID, id string) ([]byte, 
 	case reply != nil:
 		return reply, err
 	}
-	failure := &wire.Error{Code: string(refusal.Code), Message: refusal.Message}
-	return jsonout.Value(nil, wire.CommandReply[domain.Events]{Lobby: string(lobby), ID: id, Error: failure}), err
+	return jsonout.Value(nil, wire.CommandReply[domain.Events]{Lobby: string(lobby), ID: id, Error: protocol.ErrorOf(refusal)}), err
 }
 
 // identify makes body the request's, with an id added if it needs one, and returns the id.

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/wire"
 )
 
@@ -148,7 +149,7 @@ func refusalIn(reply []byte) error {
 	case status.Error == nil:
 		return errors.New("the reply is not Muster's: it is neither ok nor an error")
 	}
-	return &domain.Refusal{Code: domain.Code(status.Error.Code), Message: status.Error.Message}
+	return protocol.RefusalOf(status.Error)
 }
 
 // giveUp explains the last failure. If any attempt's outcome is unknown, so is the request's.

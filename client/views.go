@@ -34,6 +34,21 @@ func (c *Client) RosterFor(ctx context.Context, lobby domain.LobbyID, viewer dom
 	return get[projections.Roster](ctx, c, lobby, projections.ViewRoster, projections.Options{Player: viewer})
 }
 
+// Match returns the lobby's stage, who has accepted or loaded, its game server and its result.
+func (c *Client) Match(ctx context.Context, lobby domain.LobbyID) (Snapshot[projections.Match], error) {
+	return get[projections.Match](ctx, c, lobby, projections.ViewMatch, projections.Options{})
+}
+
+// Draft returns the whole draft, hidden choices included.
+func (c *Client) Draft(ctx context.Context, lobby domain.LobbyID) (Snapshot[projections.Draft], error) {
+	return c.DraftFor(ctx, lobby, "")
+}
+
+// DraftFor returns the draft as one member may see it.
+func (c *Client) DraftFor(ctx context.Context, lobby domain.LobbyID, viewer domain.PlayerID) (Snapshot[projections.Draft], error) {
+	return get[projections.Draft](ctx, c, lobby, projections.ViewDraft, projections.Options{Player: viewer})
+}
+
 // Notifications returns a member's queue, without what was released up to the revision after.
 func (c *Client) Notifications(ctx context.Context, lobby domain.LobbyID, viewer domain.PlayerID, after domain.Revision) (Snapshot[projections.Notifications], error) {
 	return get[projections.Notifications](ctx, c, lobby, projections.ViewNotifications, projections.Options{Player: viewer, After: after})

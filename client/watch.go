@@ -79,6 +79,11 @@ func (c *Client) WatchRoster(ctx context.Context, lobby domain.LobbyID) iter.Seq
 	return watchView[projections.Roster](ctx, c, lobby, projections.ViewRoster)
 }
 
+// WatchMatch yields the match view now, and then each newer one. See [Client.Watch] for how it heals and ends.
+func (c *Client) WatchMatch(ctx context.Context, lobby domain.LobbyID) iter.Seq2[Snapshot[projections.Match], error] {
+	return watchView[projections.Match](ctx, c, lobby, projections.ViewMatch)
+}
+
 func watchView[View any](ctx context.Context, c *Client, lobby domain.LobbyID, name string) iter.Seq2[Snapshot[View], error] {
 	return decodeEach(c.Watch(ctx, lobby, WatchOptions{Views: []string{name}}), func(m Message) (Snapshot[View], error) {
 		return decodeSnapshot[View](m.JSON)

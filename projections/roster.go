@@ -13,6 +13,8 @@ type rosterFold struct {
 	teams      []team
 	spectators []Spectator
 	seatQueue  []domain.PlayerID
+	// watching has the connection of each spectator.
+	watching map[domain.PlayerID]domain.ConnectionID
 }
 
 type team struct {
@@ -75,6 +77,7 @@ func (f *rosterFold) applyMembership(e domain.Event) bool {
 	case domain.PlayerJoined:
 		if e.Role == domain.RoleSpectator {
 			f.spectators = append(f.spectators, Spectator{ID: e.Player, Name: e.Name, Connected: e.Connected})
+			f.watchBy(e.Player, e.Connection)
 			break
 		}
 		f.players = append(f.players, &seat{
@@ -86,6 +89,7 @@ func (f *rosterFold) applyMembership(e domain.Event) bool {
 		f.update(e.Player, func(s *seat) { f.move(s, domain.NoTeam) })
 		f.players = slices.DeleteFunc(f.players, func(s *seat) bool { return s.id == e.Player })
 		f.spectators = slices.DeleteFunc(f.spectators, func(s Spectator) bool { return s.ID == e.Player })
+		delete(f.watching, e.Player)
 		f.seatQueue = without(f.seatQueue, e.Player)
 		if f.host == e.Player {
 			f.host = ""
@@ -101,6 +105,7 @@ func (f *rosterFold) applyMembership(e domain.Event) bool {
 		})
 		if s := f.spectator(e.Player); s != nil {
 			s.Connected, s.Name = true, e.Name
+			f.watchBy(e.Player, e.Connection)
 		}
 	case domain.PlayerRenamed:
 		f.update(e.Player, func(s *seat) { s.name = e.Name })

@@ -89,13 +89,16 @@ func (f *draftFold) pickedInSecret(player domain.PlayerID) bool {
 
 func picksCharacter(made domain.ChoiceMade) bool { return made.Do == "pick" && made.Of == "characters" }
 
+// SpectatorAudience is what [Views.Audience] returns for anyone who has no seat.
+const SpectatorAudience = "spectators"
+
 // Audience returns a key that is equal for members who see the same views, apart from the roster's Color and CanDamage
 // and their own notifications. Spectators never share a key with players.
 func (v *Views) Audience(viewer domain.PlayerID) (key string, isMember bool) {
 	s := v.roster.seat(viewer)
 	switch {
 	case s == nil:
-		return "spectators", v.roster.spectator(viewer) != nil
+		return SpectatorAudience, v.roster.spectator(viewer) != nil
 	case !v.hidesPicks() && v.draft.turn == nil && v.draft.secretTurn == 0:
 		return "players", true
 	case s.team == domain.NoTeam:

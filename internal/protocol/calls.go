@@ -101,6 +101,51 @@ var Calls = []Call{
 		Request:     wire.PageRequest{}, Reply: wire.LogReply[domain.Record]{},
 	},
 	{
+		Name: wire.CallFeed, Role: Observer, Slow: true, Wait: wire.LongestFeedWait,
+		Description: "The records of every lobby after a cursor, with none missed",
+		Request:     wire.FeedRequest[domain.Duration]{}, Reply: wire.FeedReply[domain.Record]{},
+	},
+	{
+		Name: wire.CallPlayerLobbies, Role: Observer, Slow: true,
+		Description: "The lobbies that a player has been in, newest first",
+		Request:     wire.PlayerLobbiesRequest[domain.PlayerID]{}, Reply: wire.PlayerLobbiesReply{},
+	},
+	{
+		Name: wire.CallErase, Role: Admin, Slow: true,
+		Description: "Put a stand-in in a player's place in every read",
+		Request:     wire.EraseRequest[domain.PlayerID]{}, Reply: wire.EraseReply{},
+	},
+	{
+		Name: wire.CallErasures, Role: Observer,
+		Description: "A number that grows with each erasure, for a reader that keeps records",
+		Request:     struct{}{}, Reply: wire.ErasuresReply{},
+	},
+	{
+		Name: wire.CallBeat, Role: Game,
+		Description: "Say that a lobby's game server is alive",
+		Request:     wire.BeatRequest{}, Reply: struct{}{},
+	},
+	{
+		Name: wire.CallTokenIssue, Role: Game, NotOverNATS: true,
+		Description: "A token with which a player opens a socket",
+		Request:     wire.TokenIssueRequest[domain.PlayerID, domain.Duration]{}, Reply: wire.TokenIssueReply{},
+	},
+	{
+		Name: wire.CallTokenVerify, Role: Game,
+		Description: "The player and lobby that a ticket for a game server stands for",
+		Request:     wire.TokenVerifyRequest{}, Reply: wire.TokenVerifyReply{},
+	},
+	{
+		Name: wire.CallTokenRevoke, Role: Game,
+		Description: "Close a player's sockets, and refuse the tokens that they have so far",
+		Request:     wire.RevocationRequest[domain.PlayerID]{}, Reply: wire.RevocationReply{},
+	},
+	{
+		Name: wire.CallTokenRevoked, Role: Game,
+		Description: "When a player's tokens were last revoked",
+		Request:     wire.RevocationRequest[domain.PlayerID]{}, Reply: wire.RevocationReply{},
+	},
+	{
 		Name: wire.CallBackup, Role: Admin, NotOverHTTP: true, Slow: true,
 		Description: "A backup, a page at a time. The reply subject must be under _INBOX_admin",
 		Request:     wire.PageRequest{}, Reply: wire.BackupReply{},

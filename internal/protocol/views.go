@@ -13,6 +13,8 @@ type View struct {
 	Reply any
 	// Changed reports whether a record may have changed the view. It is nil for a view that is not published.
 	Changed func(projections.Output) bool
+	// Staged says that the view is published only for a lobby whose start has stages.
+	Staged bool
 }
 
 // Published reports whether the service publishes the view when it changes.
@@ -36,6 +38,16 @@ var Views = []View{
 		Changed: func(out projections.Output) bool { return out.Countdown },
 	},
 	{
+		Name: projections.ViewMatch, Description: "the stage, who has accepted or loaded, the game server and the result",
+		Reply: wire.ViewReply[projections.Match]{}, Staged: true,
+		Changed: func(out projections.Output) bool { return out.Match },
+	},
+	{
+		Name: projections.ViewDraft, Description: "whose turn it is, and the bans and picks so far",
+		Reply: wire.ViewReply[projections.Draft]{}, Staged: true,
+		Changed: func(out projections.Output) bool { return out.Draft },
+	},
+	{
 		Name: projections.ViewNotifications, Description: "one member's queue of notifications",
 		Reply: wire.ViewReply[projections.Notifications]{},
 	},
@@ -46,10 +58,13 @@ var Views = []View{
 }
 
 // PublishedViews returns the names of the views that are published, and so can be watched.
-func PublishedViews() []string {
+func PublishedViews() []string { return ViewsOf(true) }
+
+// ViewsOf returns the names of the views that are published for a lobby whose start has stages, or has none.
+func ViewsOf(staged bool) []string {
 	var names []string
 	for _, view := range Views {
-		if view.Published() {
+		if view.Published() && (staged || !view.Staged) {
 			names = append(names, view.Name)
 		}
 	}

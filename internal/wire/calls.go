@@ -15,6 +15,7 @@ const (
 	CallHistory        = "lobbies.history"
 	CallLog            = "lobbies.log"
 	CallBackup         = "store.backup"
+	CallBeat           = "servers.beat"
 )
 
 // InfoReply describes the service.
@@ -31,6 +32,7 @@ const ModeAttribute = "server.mode"
 // ListRequest asks for live lobbies, in order of id. Cursor is the last reply's.
 type ListRequest[Player ~string] struct {
 	Phase      string            `json:"phase,omitzero"`
+	Stage      string            `json:"stage,omitzero"`
 	FreeSeats  int               `json:"free_seats,omitzero"` // at least
 	Attributes map[string]string `json:"attributes,omitzero"`
 	Player     Player            `json:"player,omitzero"`
@@ -45,6 +47,12 @@ type ListRequest[Player ~string] struct {
 type ListReply[Listing any] struct {
 	Lobbies []Listing `json:"lobbies"`
 	Cursor  *string   `json:"cursor"`
+}
+
+// BeatRequest says that a lobby's game server is alive.
+type BeatRequest struct {
+	Lobby  string `json:"lobby"`
+	Server string `json:"server"`
 }
 
 // FindRequest asks for the live lobby that has a join code.

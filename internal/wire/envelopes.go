@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"strconv"
 
 	"github.com/muster/muster/internal/jsonout"
@@ -12,6 +13,8 @@ import (
 type Error struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Details is an object with the values that the message uses, if it uses any.
+	Details json.RawMessage `json:"details,omitzero"`
 }
 
 // Status begins every reply. Error is there unless OK.

@@ -18,6 +18,7 @@ type shape struct {
 	public  bool
 	hasMode bool
 	phase   domain.Phase
+	stage   domain.Stage
 	free    int
 	// party is the largest that a quick join may bring.
 	party int
@@ -34,7 +35,7 @@ type postings struct {
 func shapeOf(l *Lobby) shape {
 	listing, dropped := &l.Listing, l.Members.droppedPlayers()
 	s := shape{
-		public: listing.Visibility == "public", phase: listing.Phase,
+		public: listing.Visibility == "public", phase: listing.Phase, stage: listing.Stage,
 		free: listing.FreeSeats, present: listing.MaxPlayers - listing.FreeSeats - dropped, seats: listing.MaxPlayers,
 	}
 	_, s.hasMode = listing.Attributes[wire.ModeAttribute]
@@ -46,7 +47,7 @@ func shapeOf(l *Lobby) shape {
 }
 
 // listed reports whether any query but one by player can find the lobby.
-func (s shape) listed() bool { return s.public }
+func (s shape) listed() bool { return s.public || s.stage == domain.StageServer }
 
 func termsOf(attributes map[string]string) []term {
 	terms := make([]term, 1, 1+len(attributes))

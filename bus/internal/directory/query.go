@@ -16,6 +16,7 @@ type Query struct {
 
 	// A listing, in order of id, takes these.
 	Phase     domain.Phase    `json:"phase,omitzero"`
+	Stage     domain.Stage    `json:"stage,omitzero"`
 	FreeSeats int             `json:"free_seats,omitzero"`
 	Player    domain.PlayerID `json:"player,omitzero"`
 	Lobby     domain.LobbyID  `json:"lobby,omitzero"`
@@ -70,8 +71,10 @@ func (x *Index) Find(q Query) Result {
 
 // takes reports whether a listing may have lobbies of a shape.
 func (q *Query) takes(s shape) bool {
-	visible := s.public || q.Player != ""
-	return visible && (q.Phase == "" || s.phase == q.Phase) && s.free >= q.FreeSeats && (len(q.Modes) == 0 || s.hasMode)
+	// A fleet has to find every lobby that waits for a game server. A player's listing always names modes.
+	visible := s.public || q.Player != "" || q.Stage == domain.StageServer && len(q.Modes) == 0
+	return visible && (q.Phase == "" || s.phase == q.Phase) && (q.Stage == "" || s.stage == q.Stage) &&
+		s.free >= q.FreeSeats && (len(q.Modes) == 0 || s.hasMode)
 }
 
 // matches checks the part of a query that a shape does not answer.

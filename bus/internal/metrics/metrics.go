@@ -21,6 +21,7 @@ type Set struct {
 	TimerLateness prometheus.Histogram
 	Forwarded     prometheus.Counter
 
+	stages
 	commands *prometheus.CounterVec // by type and code
 	registry *prometheus.Registry
 }
@@ -32,6 +33,7 @@ func New() *Set {
 	with, seconds := promauto.With(registry), prometheus.ExponentialBuckets(0.00025, 2, 16)
 	s := &Set{
 		registry: registry,
+		stages:   newStages(with),
 		commands: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "muster_commands_total", Help: "Commands answered, by type and by code, which is ok if accepted.",
 		}, []string{"type", "code"}),

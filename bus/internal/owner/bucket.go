@@ -94,12 +94,6 @@ func (b *bucket) lobby(id domain.LobbyID) *Lobby {
 	return l
 }
 
-func (b *bucket) has(id domain.LobbyID) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.lobbies[id] != nil
-}
-
 func (b *bucket) summary(l *Lobby) checkpoint.Summary {
 	b.mu.Lock()
 	defer b.mu.Unlock()

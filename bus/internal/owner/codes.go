@@ -46,21 +46,42 @@ func NoSuchCode(code string) error {
 	return reply.Refuse(domain.CodeLobbyNotFound, "no live lobby has the code %s", strictjson.Quote(code))
 }
 
-// newCode gives a lobby a code that no other in the bucket has.
-func (b *bucket) newCode(l *Lobby) string {
+// reserveCode sets aside, for the lobby's present step, a code that no other lobby in the bucket has.
+func (b *bucket) reserveCode(l *Lobby) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for {
+	for l.reserved == "" {
 		var code [codeLength]byte
 		number := rand.IntN(codeCount/wire.Buckets)*wire.Buckets + b.number
 		for i := codeLength - 1; i >= 0; i-- {
 			code[i], number = codeAlphabet[number%codeBase], number/codeBase
 		}
 		if b.codes[string(code[:])] == nil {
-			b.setCode(l, string(code[:]))
-			return l.known.Code
+			l.reserved = string(code[:])
+			b.codes[l.reserved] = l
 		}
 	}
+	return l.reserved
+}
+
+// releaseCode frees the code that a step reserved, unless the lobby now has it.
+func (b *bucket) releaseCode(l *Lobby) {
+	if l.reserved == "" {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if l.reserved != l.known.Code {
+		delete(b.codes, l.reserved)
+	}
+	l.reserved = ""
+}
+
+// changeCode notes that a stored record gave the lobby a new code.
+func (b *bucket) changeCode(l *Lobby, code string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.setCode(l, code)
 }
 
 // setCode makes a code find a lobby, in place of its former code. b.mu is held.
@@ -68,7 +89,10 @@ func (b *bucket) setCode(l *Lobby, code string) {
 	if b.codes[l.known.Code] == l {
 		delete(b.codes, l.known.Code)
 	}
-	l.known.Code = code
+	if l.known.Code != code {
+		l.known.Code = code
+		b.changes++
+	}
 	if code != "" && b.codes[code] == nil {
 		b.codes[code] = l
 	}

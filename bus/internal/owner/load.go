@@ -70,16 +70,26 @@ func (l *Lobby) read(s *recovery.State) error {
 	}
 }
 
-// Reload reads a lobby from the log again, and returns when its listing and its published views show what was read.
-// It does nothing for a lobby that this process does not have in memory.
-func (o *Owner) Reload(ctx context.Context, id domain.LobbyID) error {
-	b := o.buckets[wire.Bucket(string(id))].Load()
-	if b == nil || !b.has(id) {
+// Reload calls change while the lobby is deciding nothing, and then reads the lobby from the log again if it is in
+// memory. It returns when the lobby's listing and published views show what was read. It may call change twice.
+func (o *Owner) Reload(ctx context.Context, id domain.LobbyID, change func()) error {
+	defer change()
+	bucket := &o.buckets[wire.Bucket(string(id))]
+	if bucket.Load() == nil {
+		change() // Whoever takes the bucket from now on reads with the change.
+	}
+	b := bucket.Load()
+	if b == nil {
 		return nil
 	}
 	done := make(chan error, 1)
 	reload := func(l *Lobby) error {
+		change()
+		loaded := l.exists || l.state != nil
 		l.state, l.partial, l.touched = nil, nil, true
+		if !loaded {
+			return nil
+		}
 		if err := l.load(); l.failure == nil { // A lobby that has failed shows nothing.
 			return err
 		}

@@ -36,6 +36,8 @@ type Lobby struct {
 	timer     Timer
 	publisher publish.Publisher
 	resumed   time.Time // when it last could not load or store
+	beat      time.Time // when its game server last called servers.beat
+	reserved  string    // the join code that is set aside for the present step
 	stalled   bool      // a timer is due that the store has no room for
 	touched   bool      // it has been to the log, so what a scan read beforehand may be old
 	exists    bool      // it is known to have records, loaded or not
@@ -93,6 +95,18 @@ func (l *Lobby) Views() (*projections.Views, error) {
 		return nil, reply.Refuse(domain.CodeLobbyNotFound, "there is no lobby %s", l.id)
 	}
 	return &l.state.Views, nil
+}
+
+// Beat notes that the lobby's game server is alive. It stores nothing, and refuses a server that is not the lobby's.
+func (l *Lobby) Beat(server string) error {
+	if _, err := l.Views(); err != nil {
+		return err
+	}
+	if err := l.state.Rules.CheckServer(server); err != nil {
+		return err
+	}
+	l.beat = l.bucket.owner.Now()
+	return nil
 }
 
 // History returns up to limit records after a revision, or fewer where they would outgrow a message.

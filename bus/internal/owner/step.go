@@ -2,6 +2,7 @@ package owner
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -29,6 +30,7 @@ type result struct {
 // step fires the timers that are due, decides req if there is one, and stores and publishes the records.
 func (l *Lobby) step(req *domain.Request) (result, error) {
 	out, err := l.stepUntilStored(req)
+	l.bucket.releaseCode(l)
 	if _, refused := errors.AsType[*domain.Refusal](err); err != nil && !refused {
 		l.resumed = l.bucket.owner.Now() // For this lobby's players, that was an outage.
 	}
@@ -88,7 +90,10 @@ func (l *Lobby) prepare(req *domain.Request, mayAssume bool) (domain.Env, error)
 	} else if err := l.load(); err != nil {
 		return domain.Env{}, err
 	}
-	env := domain.Env{Resumed: l.resumedAt(), Salt: o.salt}
+	env := domain.Env{Resumed: l.resumedAt(), Salt: o.salt, Seed: rand.Text(), Beat: l.beat}
+	if req != nil && req.Command == (domain.NewCode{}) {
+		env.Code = b.reserveCode(l)
+	}
 	var err error
 	switch s := l.state; {
 	case creates && !s.Created():
@@ -116,7 +121,7 @@ func (l *Lobby) admitCreate() (string, error) {
 			return "", err
 		}
 	}
-	return l.bucket.newCode(l), nil
+	return l.bucket.reserveCode(l), nil
 }
 
 // commit stores records one at a time, and publishes each. The rules have run ahead of the log, so after a
@@ -142,13 +147,19 @@ func (l *Lobby) commit(records []*domain.Record) (encoded []byte, err error) {
 // stored brings the views, the directory and the subscribers up to a record that the log now has.
 func (l *Lobby) stored(record *domain.Record, encoded []byte, at store.Sequence) {
 	o, s := l.bucket.owner, l.state
-	phase := s.Views.Phase()
+	phase, stage, since := s.Views.Phase(), s.Views.Stage(), s.StageSince
 	output := s.Add(record, at)
 	s.assumed, l.stalled, l.exists = false, false, true
 	entry := s.Entry()
 	if record.Revision == 1 {
 		l.bucket.identify(l, entry.Listing.Code, at, time.Now())
+	} else if l.reserved != "" && entry.Listing.Code == l.reserved {
+		l.bucket.changeCode(l, l.reserved)
 	}
+	if record.Revision > 1 && s.Views.Stage() != stage {
+		o.Metrics.TimeStage(stage, record.At.Sub(since))
+	}
+	o.Metrics.CountFailures(record)
 	if record.Command.Type == domain.TickType {
 		o.Metrics.TimerLateness.Observe(o.Now().Sub(record.At).Seconds())
 	}

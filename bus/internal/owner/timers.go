@@ -3,6 +3,8 @@ package owner
 import (
 	"errors"
 	"time"
+
+	"github.com/muster/muster/domain"
 )
 
 const (
@@ -61,7 +63,7 @@ func (l *Lobby) nextWake() (time.Duration, bool) {
 	case l.state == nil:
 		return retryPause, l.exists
 	}
-	due, live := l.state.Rules.NextTimer(l.resumedAt())
+	due, live := l.state.Rules.NextStep(domain.Env{Resumed: l.resumedAt(), Beat: l.beat})
 	l.lingering = !live
 	if l.lingering {
 		return linger, l.exists

@@ -35,7 +35,7 @@ func (p *Publisher) sendOutput(out projections.Output) {
 
 func (p *Publisher) sendViews(views *projections.Views, set viewSet) {
 	for row, view := range protocol.Views {
-		if set&(1<<row) != 0 && view.Published() {
+		if set&(1<<row) != 0 && view.Published() && (!view.Staged || views.Staged()) {
 			p.sendView(views, row)
 		}
 	}

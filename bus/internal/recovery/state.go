@@ -21,6 +21,8 @@ type State struct {
 	Last store.Sequence
 	// FirstStored is when the first record was stored, if that was read from the log.
 	FirstStored time.Time
+	// StageSince is when the lobby entered its stage.
+	StageSince time.Time
 
 	members directory.Members
 	remnant *remnant
@@ -45,12 +47,17 @@ func (s *State) Created() bool { return len(s.Sequences) > 0 }
 func (s *State) Add(record *domain.Record, at store.Sequence) projections.Output {
 	s.Sequences, s.Last = append(s.Sequences, at), at
 	s.members.Apply(record.Events)
-	return s.Views.Apply(record)
+	stage := s.Views.Stage()
+	output := s.Views.Apply(record)
+	if s.Views.Stage() != stage || record.Revision == 1 {
+		s.StageSince = record.At
+	}
+	return output
 }
 
 // Entry returns what the directory keeps of the lobby.
 func (s *State) Entry() directory.Lobby {
-	return directory.Lobby{Listing: s.Views.Listing(), Members: s.members}
+	return directory.Lobby{Listing: s.Views.Listing(), Members: s.members, AdmitsLate: s.Views.AdmitsLate()}
 }
 
 // Fold takes the lobby's next entry. The record is nil if the lobby has lost its first record.

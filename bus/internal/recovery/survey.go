@@ -94,13 +94,21 @@ func (t *tailReader) read(entry store.Entry) {
 		known.Last = max(known.Reaches(), entry.Sequence)
 		c.Lobbies[id] = known
 	}
-	// Only a first and a last record matter here, and the rest are not worth decoding.
+	// Only a first record, a last one and a change of code matter here, and the rest are not worth decoding.
 	var record domain.Record
-	if !bytes.Contains(entry.Data, []byte(`"lobby_c`)) || record.UnmarshalJSON(entry.Data) != nil {
+	matters := bytes.Contains(entry.Data, []byte(`"lobby_c`)) || bytes.Contains(entry.Data, []byte(`"code_changed"`))
+	if !matters || record.UnmarshalJSON(entry.Data) != nil {
 		return
 	}
 	if created, ok := record.Created(); ok {
 		c.Lobbies[id] = checkpoint.Summary{Code: created.Code, First: entry.Sequence, Stored: entry.Stored.Unix(), Last: entry.Sequence}
+	}
+	for _, event := range record.Events {
+		changed, ok := event.(domain.JoinCodeChanged)
+		if known, live := c.Lobbies[id]; ok && live {
+			known.Code = changed.Code
+			c.Lobbies[id] = known
+		}
 	}
 	if record.Closes() {
 		t.closes = append(t.closes, store.Entry{Lobby: entry.Lobby, Sequence: entry.Sequence, Stored: entry.Stored})

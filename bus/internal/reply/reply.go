@@ -11,6 +11,7 @@ import (
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/wire"
 )
 
@@ -44,10 +45,7 @@ func Refusal(err error) *domain.Refusal {
 
 // Failed returns an answer that stores nothing. The lobby and the id may be empty.
 func Failed(lobby domain.LobbyID, id string, err error) []byte {
-	refusal := Refusal(err)
-	return jsonout.Value(nil, wire.CommandReply[domain.Events]{
-		Lobby: string(lobby), ID: id, Error: &wire.Error{Code: string(refusal.Code), Message: refusal.Message},
-	})
+	return jsonout.Value(nil, wire.CommandReply[domain.Events]{Lobby: string(lobby), ID: id, Error: protocol.ErrorOf(Refusal(err))})
 }
 
 // OK returns the answer to a call, with the members of the struct body.
