@@ -85,7 +85,7 @@ func wantFailure(t *testing.T, opts Options, want string) {
 
 func TestEachWayToGiveATokenConnects(t *testing.T) {
 	const awkward = "a,b/c@d:e%f#"
-	_, addr := serve(t, embedded.Options{Listen: anyPort, Tokens: access.Tokens{Game: secret, Admin: awkward}})
+	_, addr := serve(t, embedded.Options{Listen: anyPort, Tokens: access.NewKeyring(access.Tokens{Game: secret, Admin: awkward})})
 	for _, opts := range []Options{
 		{URL: addr, Token: secret},
 		{URL: "nats://" + secret + "@" + addr},
@@ -100,7 +100,7 @@ func TestEachWayToGiveATokenConnects(t *testing.T) {
 }
 
 func TestAFailureIsOneLineWithoutTheSecret(t *testing.T) {
-	_, addr := serve(t, embedded.Options{Listen: anyPort, Tokens: access.Tokens{Game: "other"}})
+	_, addr := serve(t, embedded.Options{Listen: anyPort, Tokens: access.NewKeyring(access.Tokens{Game: "other"})})
 	down := vacant()
 	wantFailure(t, Options{URL: "nats://" + secret + "@" + down}, "no server running at nats://"+down)
 	wantFailure(t, Options{URL: addr}, "needs credentials")
@@ -151,7 +151,7 @@ func TestWaitEndsWithItsContext(t *testing.T) {
 }
 
 func TestAConnectionMovesToAnotherServerOfTheList(t *testing.T) {
-	tokens := access.Tokens{Game: secret}
+	tokens := access.NewKeyring(access.Tokens{Game: secret})
 	first, firstAddr := serve(t, embedded.Options{Listen: anyPort, Tokens: tokens})
 	secondAddr, moved := vacant(), make(chan string, 1)
 	wantConnected(t, Options{URL: "game@" + firstAddr + ",game@" + secondAddr, Token: secret},
@@ -171,7 +171,7 @@ func TestAConnectionMovesToAnotherServerOfTheList(t *testing.T) {
 func TestOnlyATrustedCertificateIsAccepted(t *testing.T) {
 	cert, key := testcert.New(t)
 	stranger, _ := testcert.New(t)
-	s, addr := serve(t, embedded.Options{Listen: anyPort, TLSCert: cert, TLSKey: key})
+	s, addr := serve(t, embedded.Options{Listen: anyPort, TLS: must(access.LoadCertificate(cert, key)).TLSConfig()})
 	wantConnected(t, Options{URL: s.URL(), CA: cert})
 	wantConnected(t, Options{URL: addr, CA: cert})
 	wantFailure(t, Options{URL: addr, Wait: true}, "is not trusted")
