@@ -57,6 +57,13 @@ groups:
           summary: A lobby's stored records are missing or unreadable.
           action: Run `muster store check` to name the damaged lobbies, and check the disk. Restore a backup, or let their players start new lobbies.
 
+      - alert: MusterLostRecords
+        expr: muster_lost_records_total > 0 and time() - process_start_time_seconds < 3600
+        labels: {severity: warning}
+        annotations:
+          summary: Muster started without some of its newest records, so lobbies may be at older revisions.
+          action: Its log says how many, and why. Check the disk, and remove --accept-data-loss if it is still set.
+
       - alert: MusterSlowCommands
         expr: histogram_quantile(0.99, sum by (namespace, le) (rate(muster_command_duration_seconds_bucket[5m]))) > 0.5
         for: 10m

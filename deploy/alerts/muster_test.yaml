@@ -1,5 +1,5 @@
 # promtool test rules deploy/alerts/muster_test.yaml
-# Each alert is quiet at the first time, and fires at the second.
+# Each alert is tried at one time when it is quiet, and at one when it fires.
 rule_files: [muster.yaml]
 tests:
   - name: a process that stays down
@@ -152,3 +152,19 @@ tests:
             exp_annotations:
               summary: The allocator keeps failing, with the reason no_capacity.
               action: For no_capacity, grow the fleet. Otherwise read the allocator's answer in Muster's log.
+  - name: records lost before a start, but only for an hour
+    interval: 10m
+    input_series:
+      - {series: 'muster_lost_records_total{instance="a"}', values: 12x9}
+      - {series: 'process_start_time_seconds{instance="a"}', values: 0x9}
+      - {series: 'muster_lost_records_total{instance="b"}', values: 0x9}
+      - {series: 'process_start_time_seconds{instance="b"}', values: 0x9}
+    alert_rule_test:
+      - {alertname: MusterLostRecords, eval_time: 70m}
+      - alertname: MusterLostRecords
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: Muster started without some of its newest records, so lobbies may be at older revisions.
+              action: Its log says how many, and why. Check the disk, and remove --accept-data-loss if it is still set.
