@@ -1,6 +1,7 @@
 // Package randomplay makes up well-formed commands for one lobby, as JSON, for tests to play.
 //
-// It knows no rules, so many of its commands are refused. Its picks come from the sample catalog.
+// It knows no rules, so many of its commands are refused. A game that is shown the lobby's records with [Game.Read]
+// also knows whose turn it is, and so gets through the stages of a start.
 package randomplay
 
 import (
@@ -15,29 +16,47 @@ const Password = "hunter2"
 
 // Game is a source of commands. Each has an id that no other of the game has.
 type Game struct {
+	// Characters are what the players pick and ban. They are those of the sample catalog arena, unless changed.
+	Characters []any
+
 	intn     func(n int) int
 	sent     int
 	epoch    int
 	revision uint64
 	picker   any // who picked in the last command
 	pickedAt map[any]uint64
+	heard    heard
 }
 
 // New returns the game of a seed: the same calls give the same commands.
 func New(seed uint64) *Game { return From(rand.New(rand.NewPCG(seed, 0)).IntN) }
 
 // From returns a game whose every choice is intn's, which returns a number from 0 to n-1.
-func From(intn func(n int) int) *Game { return &Game{intn: intn, pickedAt: map[any]uint64{}} }
+func From(intn func(n int) int) *Game {
+	return &Game{Characters: []any{"warden", "viper", "medic"}, intn: intn, pickedAt: map[any]uint64{}}
+}
 
 type fields map[string]any
 
 // Create returns a create with random settings, which is accepted where no lobby exists. It names no catalog.
+// About half of its lobbies are staged.
 func (g *Game) Create() []byte {
+	if g.chance(50) {
+		return g.CreateStaged()
+	}
+	return g.CreatePlain()
+}
+
+// CreatePlain is [Game.Create] for a lobby whose start has only the clock.
+func (g *Game) CreatePlain() []byte {
 	settings := g.settings(40)
 	seats, teams := 2+g.intn(7), g.intn(4)
 	settings["max_players"], settings["min_players"] = seats, 1+g.intn(2)
 	settings["initial_teams"], settings["max_teams"] = teams, max(1, teams+g.intn(3))
-	settings["host"] = g.oneOf("migrate", "migrate", "migrate", "none", "none", "fixed")
+	settings["host"] = g.oneOf("migrate", "migrate", "migrate", "none", "none", "fixed", "owner")
+	if settings["unique_characters"] == "lobby" {
+		delete(settings, "pick_visibility")
+	}
 	c := fields{"settings": settings}
 	g.maybe(c, 30, "preset", "team_deathmatch", "free_for_all", "squads", "team_selection", "coop")
 	g.maybe(c, 10, "password", Password)
@@ -52,6 +71,9 @@ func (g *Game) Create() []byte {
 
 // Next returns a command of any type. Now and then it is a close, after which a lobby refuses the rest.
 func (g *Game) Next() []byte {
+	if g.heard.stage != "" && g.chance(60) {
+		return g.encode(g.awaited())
+	}
 	total := 0
 	for _, m := range moves {
 		total += m.weight
@@ -73,6 +95,8 @@ func (g *Game) Next() []byte {
 		c["by"] = g.player()
 	case roll >= 88 && c["player"] != nil:
 		c["by"] = c["player"]
+	case roll >= 85 && c["server"] == nil:
+		c["server"] = g.server()
 	}
 	g.picker = nil
 	if chosen.name == "pick_character" {
@@ -124,16 +148,16 @@ func (g *Game) team() any { return g.oneOf(0, 0, 0, 1, 1, 1, 2, 3, "Team.1", "te
 func (g *Game) settings(percent int) fields {
 	s := fields{}
 	for _, name := range []string{
-		"allow_unready", "cancel_on_leave", "join_in_progress", "auto_assign", "balance", "balance_switches", "friendly_fire",
+		"allow_unready", "cancel_on_leave", "join_in_progress", "auto_assign", "balance", "balance_switches", "friendly_fire", "backfill_bots",
 	} {
 		g.maybe(s, percent, name, false, true)
 	}
-	for _, name := range []string{"reserved_only", "close_when_empty", "require_character", "require_verified"} {
+	for _, name := range []string{"reserved_only", "close_when_empty", "require_character", "require_verified", "even_teams"} {
 		g.maybe(s, percent/2, name, false, true)
 	}
 	g.maybe(s, percent, "max_spectators", 0, 1, 2)
 	g.maybe(s, 2*percent, "countdown", 0, "1s", 2, "5s")
-	g.maybe(s, percent, "start_when", "ready", "full", "manual")
+	g.maybe(s, percent, "start_when", "ready", "full", "manual", "full_and_ready")
 	g.maybe(s, percent, "start_after", 0, "1s", "5s")
 	g.maybe(s, percent, "ready_reset", "membership", "lineup", "none")
 	g.maybe(s, 2*percent, "reconnect_grace", 0, "1s", "2s", "5s")
@@ -147,5 +171,12 @@ func (g *Game) settings(percent int) fields {
 	g.maybe(s, percent/4, "enemy_color", "#FF000080")
 	g.maybe(s, percent, "playlist", []string{}, []string{"harbor", "dunes"})
 	g.maybe(s, percent/4, "visibility", "public", "private")
+	g.maybe(s, percent/2, "min_teams", 0, 1)
+	g.maybe(s, percent/2, "intermission", 0, "1s", "5s")
+	g.maybe(s, percent/3, "away_after", 0, "5s", "61s")
+	g.maybe(s, percent/2, "pick_visibility", "all", "team")
+	g.maybe(s, percent, "pick_limits", fields{}, fields{"tank": 1}, fields{"tank": 2, "support": 1})
+	g.maybe(s, percent/4, "rounds", 0, 2, 3)
+	g.maybe(s, percent, "rebalance_at_start", "none", "players", "humans", "rating")
 	return s
 }

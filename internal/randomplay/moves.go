@@ -1,5 +1,7 @@
 package randomplay
 
+import "maps"
+
 // fill gives a command some of its fields.
 type fill func(g *Game, c fields)
 
@@ -20,7 +22,11 @@ var moves = []move{
 	does("disconnect", 35, player("player"), connection),
 	does("disconnect_all", 4),
 	does("set_role", 20, player("player"), sometimes(100, "role", "player", "spectator")),
-	does("kick", 10, player("player"), sometimes(40, "ban", true)),
+	does("kick", 10, player("player"), sometimes(40, "ban", true), note),
+	does("ban", 5, player("player"), note),
+	does("rename", 10, player("player"), sometimes(100, "name", "Anna", "\u3164", "=1+1")),
+	does("wait_for_seat", 30, player("player"), sometimes(20, "wait", false, true)),
+	does("new_code", 4),
 	does("unban", 15, player("player")),
 	does("transfer_host", 10, player("player")),
 	does("set_password", 6, sometimes(100, "password", "", "", Password)),
@@ -30,13 +36,17 @@ var moves = []move{
 	does("start", 12),
 	does("cancel_countdown", 20),
 	does("spawn", 20, player("player")),
-	does("end_match", 55, sometimes(30, "abort", true)),
+	does("end_match", 55, ending),
+	does("choose", 10, player("player"), choice),
+	does("assign_server", 8, offer),
+	does("release_server", 12, func(g *Game, c fields) { c["server"] = g.server() }),
+	does("loaded", 8, player("player"), attempt),
 	does("travel", 6, sometimes(50, "map", "reef")),
 	does("switch_team", 45, player("player"), someTeam(100)),
 	does("assign_team", 25, player("player"), someTeam(100)),
 	does("swap_players", 20, player("player"), player("with")),
 	does("swap_teams", 12, func(g *Game, c fields) { c["teams"] = []any{g.team(), g.team()} }),
-	does("rebalance", 15),
+	does("rebalance", 20, sometimes(70, "even", "players", "humans", "rating")),
 	does("create_team", 15, sometimes(50, "name", "Red", "Blue"), sometimes(20, "tag", "Team.Red")),
 	does("delete_team", 12, someTeam(100)),
 	does("add_bot", 25, sometimes(20, "player", "bot-2", "di"), sometimes(20, "name", "Robo"), someTeam(30)),
@@ -49,7 +59,7 @@ var moves = []move{
 	does("keepalive", 4),
 	does("create", 2),
 	does("lock_for_shutdown", 1),
-	does("close", 1),
+	does("close", 1, note),
 }
 
 func sometimes(percent int, name string, values ...any) fill {
@@ -62,6 +72,15 @@ func someTeam(percent int) fill {
 	return func(g *Game, c fields) { g.maybe(c, percent, "team", g.team()) }
 }
 
+func note(g *Game, c fields) { g.maybe(c, 40, "note", "Be nice", "ana said <b>no</b>\n") }
+
+func ending(g *Game, c fields) {
+	g.maybe(c, 30, "abort", true)
+	g.maybe(c, 30, "result", fields{"winner": 0}, fields{"best": "ana", "scores": []float64{16, 9.5}})
+	g.maybe(c, 30, "keep_server", true)
+	g.maybe(c, 20, "clear_picks", true)
+}
+
 func connection(g *Game, c fields) { g.maybe(c, 25, "connection", "c1", "c2", 3) }
 
 func join(g *Game, c fields) {
@@ -69,6 +88,7 @@ func join(g *Game, c fields) {
 	connection(g, c)
 	g.maybe(c, 20, "name", "Ana", " \u202eTom\n", "雪")
 	g.maybe(c, 8, "headless", true)
+	g.maybe(c, 30, "rating", 900, 1500, 1720.5, 2400)
 	g.maybe(c, 10, "reserve", "1s", 2, "1m")
 	g.maybe(c, 50, "password", Password, Password, Password, Password+"!")
 	g.maybe(c, 15, "equipped_json", loadouts...)
@@ -100,6 +120,8 @@ var loadouts = []any{
 	fields{"equipped": []fields{{"slot": "skin", "catalog_index": 100}}},
 	fields{"equipped": []any{"warden"}},
 	`{"equipped": [`,
+	fields{"equipped": []fields{{"slot": "character", "id": "anvil"}, {"slot": "hat", "id": "retired"}}},
+	fields{"equipped": []fields{{"slot": "character", "id": "viper"}, {"slot": "hat", "id": "gone"}}},
 }
 
 func pick(g *Game, c fields) {
@@ -111,7 +133,7 @@ func pick(g *Game, c fields) {
 	case 7:
 		c["equipped_json"] = g.oneOf(loadouts...)
 	default:
-		c["character"] = g.oneOf("warden", "viper", "medic")
+		c["character"] = g.oneOf(g.Characters...)
 	}
 	g.maybe(c, 20, "items", []string{"gold_camo"}, []string{"tower_shield"}, []string{"jetpack"})
 	g.maybe(c, 20, "cosmetics", fields{"skin_base": "rust", "hat": "none"})
@@ -135,5 +157,7 @@ func update(g *Game, c fields) {
 	g.maybe(settings, 10, "min_players", 1, 3)
 	g.maybe(settings, 20, "max_teams", 1, 3, 4)
 	g.maybe(settings, 3, "single_team", true)
+	g.maybe(settings, 8, "min_teams", 2)
+	maps.Copy(settings, g.stages(5))
 	c["settings"] = settings
 }
