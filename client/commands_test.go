@@ -124,17 +124,19 @@ func TestBusyAnswersAreRetriedWithTheSameBytes(t *testing.T) {
 }
 
 func TestARoleThatMayNotSendIsUnauthorized(t *testing.T) {
-	s := startService(t, func(s *service) { s.options.Tokens = access.Tokens{Observer: "just-looking-0123456789"} })
+	s := startService(t, func(s *service) {
+		s.options.Tokens = access.NewKeyring(access.Tokens{Observer: "just-looking-0123456789"})
+	})
 	c := s.client(t, client.Options{AttemptTimeout: 50 * time.Millisecond},
-		nats.Token(s.options.Tokens.Observer), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+		nats.Token("just-looking-0123456789"), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	_, err := c.Send(t.Context(), lobby, domain.Create{})
 	wantRefusal(t, err, domain.CodeUnauthorized)
 }
 
 func TestARefusedSubscriptionDoesNotMakeACommandUnauthorized(t *testing.T) {
-	s := startService(t, func(s *service) { s.options.Tokens = access.Tokens{Game: "game-server-0123456789"} })
+	s := startService(t, func(s *service) { s.options.Tokens = access.NewKeyring(access.Tokens{Game: "game-server-0123456789"}) })
 	c := s.client(t, client.Options{Timeout: 50 * time.Millisecond},
-		nats.Token(s.options.Tokens.Game), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+		nats.Token("game-server-0123456789"), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	_, err := c.Conn().SubscribeSync("muster.cmd." + lobby)
 	check(t, errors.Join(err, c.Conn().Flush(), s.stopBus()))
 	_, err = c.Send(t.Context(), lobby, domain.Create{})
