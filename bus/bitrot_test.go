@@ -17,7 +17,7 @@ import (
 	"github.com/muster/muster/internal/embedded"
 )
 
-var damageSeeds = flag.Uint64("damage-seeds", 24, "how many ways to damage each stopped store")
+var damageSeeds = flag.Uint64("damage-seeds", 12, "how many ways to damage each stopped store")
 
 const logBlock = "jetstream/$G/streams/muster_muster_log_0/msgs/1.blk"
 

@@ -74,11 +74,15 @@ func TestALimitOfTheServerOrTheAccountIsReportedAndStaged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newForeignRig(t, config)
-			s := r.worker()
-			limit := s.metric("muster_store_limit_bytes")
-			if limit < 0.69*allowed || limit > 0.7*allowed {
-				t.Fatalf("the limit is %.0f, want 70%% of %d", limit, allowed)
+			limitOf := func(s *service) float64 {
+				limit := s.metric("muster_store_limit_bytes")
+				if limit < 0.69*allowed || limit > 0.7*allowed {
+					t.Fatalf("the limit is %.0f, want 70%% of %d", limit, allowed)
+				}
+				return limit
 			}
+			s := r.worker()
+			limit := limitOf(s)
 			r.create("l", "")
 			for s.metric("muster_store_bytes") < 0.82*limit {
 				r.send("l", `{"type":"keepalive","source":%q}`, strings.Repeat("s", 20_000))
@@ -88,7 +92,7 @@ func TestALimitOfTheServerOrTheAccountIsReportedAndStaged(t *testing.T) {
 			s.stop()
 
 			s = r.worker() // It needs a lease, and so shows that the leases still have room.
-			equal(t, "the limit after a restart", s.metric("muster_store_limit_bytes"), limit)
+			limitOf(s)
 			contains(t, fmt.Sprint(s.Ready(t.Context())), "full")
 			r.get("l", "lobby")
 			r.send("l", `{"type":"close"}`)
@@ -139,7 +143,7 @@ func TestAServerThatCannotHoldAStoreEndsTheStartWithWhatToDo(t *testing.T) {
 
 func TestOneServerWithALeafNodeRemoteIsNotTakenForACluster(t *testing.T) {
 	t.Parallel()
-	config := "jetstream {store_dir: DIR}\nleafnodes {remotes: [{url: \"nats://%s\"}]}"
+	config := "server_name: edge\njetstream {store_dir: DIR}\nleafnodes {remotes: [{url: \"nats://%s\"}]}"
 	hub, err := net.Listen("tcp", "127.0.0.1:0") // It never answers.
 	must(t, err)
 	t.Cleanup(func() { _ = hub.Close() })

@@ -100,7 +100,8 @@ func (t *tailReader) read(entry store.Entry) {
 	if !matters || record.UnmarshalJSON(entry.Data) != nil {
 		return
 	}
-	if created, ok := record.Created(); ok {
+	// A checkpoint may be ahead of its position. What it says of this lobby, or of a later one with its id, then stands.
+	if created, ok := record.Created(); ok && c.Lobbies[id].First < entry.Sequence {
 		c.Lobbies[id] = checkpoint.Summary{Code: created.Code, First: entry.Sequence, Stored: entry.Stored.Unix(), Last: entry.Sequence}
 	}
 	for _, event := range record.Events {
