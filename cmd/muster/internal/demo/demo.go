@@ -1,10 +1,11 @@
-// Package demo keeps a few sample lobbies playing, by the same commands that a game server would send.
+// Package demo is what serve --demo adds: sample lobbies, the game at /play, and a stand-in for its game servers.
+// It sends the same commands that a game would.
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"sync"
 	"time"
@@ -14,29 +15,16 @@ import (
 	"github.com/muster/muster/client"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
-	"github.com/muster/muster/fixtures"
 )
-
-// CatalogName is the name under which [Run] expects [Catalog] to be loaded.
-const CatalogName = "demo"
 
 // sampleAttribute marks the demo's lobbies. Its value is the sample's name.
 const sampleAttribute = "server.demo"
 
-// Catalog returns the characters that the demo's players pick.
-func Catalog() (*catalog.Catalog, error) {
-	const name = "catalogs/arena.yaml"
-	data, err := fixtures.Files.ReadFile(name)
-	if err != nil {
-		return nil, fmt.Errorf("reading the demo's catalog: %w", err)
-	}
-	arena, _, err := catalog.ParseFile(name, data)
-	return arena, err
-}
-
 // Config says where and how fast the demo plays.
 type Config struct {
 	Client *client.Client
+	// Catalogs are those that [Catalogs] returns. The caller has loaded them.
+	Catalogs map[string]*catalog.Catalog
 	// Beat is the time between two things that players do. A second can be watched.
 	Beat time.Duration
 	// Rounds is how many matches a lobby plays before it closes and a new one takes its place.
@@ -50,6 +38,7 @@ func Run(ctx context.Context, cfg Config) {
 	for _, s := range samples {
 		playing.Go(func() { s.repeat(ctx, cfg) })
 	}
+	playing.Go(func() { (&gameServer{Config: cfg}).run(ctx) })
 	playing.Wait()
 }
 
@@ -76,7 +65,7 @@ func (s sample) repeat(ctx context.Context, cfg Config) {
 
 func (s sample) playRounds(d *driver) {
 	create := s.create(d)
-	create.Catalog, create.Attributes[sampleAttribute] = CatalogName, s.name
+	create.Catalog, create.Attributes[sampleAttribute] = cmp.Or(create.Catalog, arenaCatalog), s.name
 	// Short idle times close these lobbies soon if the service restarts without the demo.
 	create.Settings["idle_timeout"], create.Settings["match_idle_timeout"] = "5m", "5m"
 	d.must(create)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,11 +38,14 @@ func serve(t *testing.T) (context.Context, *client.Client) {
 	t.Cleanup(other.Close)
 	service := must(bus.Start(ctx, own, bus.Config{Embedded: true}))
 	t.Cleanup(func() { must(0, service.Stop(context.Background())) })
-	must(0, service.LoadCatalog(ctx, demo.CatalogName, must(demo.Catalog())))
+	for name, characters := range must(demo.Catalogs()) {
+		must(0, service.LoadCatalog(ctx, name, characters))
+	}
 	return ctx, must(client.New(other, client.Options{}))
 }
 
 func play(t *testing.T, cfg demo.Config) {
+	cfg.Catalogs = must(demo.Catalogs())
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -71,6 +75,7 @@ func TestEachLobbyPlaysItsRoundsAndMakesWayForTheNext(t *testing.T) {
 		shows   string
 	}{
 		"demo-5v5": {2, "ui_readied"}, "demo-squads": {2, "team_created"}, "demo-coop": {2, "player_reconnected"}, "demo-stuck": {0, "ready_changed"},
+		"demo-ranked": {2, "player_loaded"},
 	} {
 		counts := map[string]int{}
 		for record := range follow(ctx, c, lobby) {
@@ -94,7 +99,7 @@ func TestEachLobbyPlaysItsRoundsAndMakesWayForTheNext(t *testing.T) {
 
 func TestTheStuckLobbyWaitsForOnePlayer(t *testing.T) {
 	ctx, c := serve(t)
-	play(t, demo.Config{Client: c, Beat: time.Millisecond, Rounds: 1 << 20})
+	play(t, demo.Config{Client: c, Beat: 2 * time.Millisecond, Rounds: 1 << 20})
 	for record := range follow(ctx, c, "demo-stuck") {
 		if record.Command.Type == "keepalive" {
 			break
@@ -121,5 +126,25 @@ func TestARestartClosesTheOldLobbyAndTakesTheNextID(t *testing.T) {
 	}
 	if must(c.Lobby(ctx, "demo-coop-2")).View.ClosedReason != nil {
 		t.Error("a lobby that is not the demo's was closed")
+	}
+}
+
+func TestTheStandInServerHostsOnlyTheLobbiesThatAskForIt(t *testing.T) {
+	ctx, c := serve(t)
+	for lobby, attributes := range map[domain.LobbyID]map[string]string{"another": nil, "hosted": {"server.demo_server": "yes"}} {
+		must(c.Send(ctx, lobby, domain.Create{
+			Settings: map[string]any{"server_within": "1m", "countdown": 0, "rounds": 1},
+			Players:  []domain.Join{{Player: "ana"}, {Player: "bo"}}, Attributes: attributes,
+		}))
+		must(c.Send(ctx, lobby, domain.Start{}))
+	}
+	play(t, demo.Config{Client: c, Beat: 20 * time.Millisecond, Rounds: 1})
+	for range follow(ctx, c, "hosted") {
+	}
+	if result := must(c.Match(ctx, "hosted")).View.Result; result == nil || !strings.Contains(string(*result), `"player":"bo"`) {
+		t.Errorf("the result is %v, want a duel with bo in it", result)
+	}
+	if stage := must(c.Match(ctx, "another")).View.Stage; stage != domain.StageServer {
+		t.Errorf("the other lobby is in the stage %s, want it to wait for a server", stage)
 	}
 }

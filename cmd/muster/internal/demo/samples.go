@@ -17,6 +17,7 @@ var samples = []sample{
 	{"5v5", createArena, playArena},
 	{"squads", createSquads, playSquads},
 	{"coop", createCoop, playCoop},
+	{"ranked", createRanked, playRanked},
 	{"stuck", createStuck, playStuck},
 }
 
