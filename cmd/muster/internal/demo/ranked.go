@@ -3,6 +3,7 @@ package demo
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/projections"
@@ -29,11 +30,13 @@ func createRanked(d *driver) domain.Create {
 // playRanked shows each stage of a start: the accept, a draft, a game server and loading.
 func playRanked(d *driver) {
 	names := []string{"Ada", "Ben", "Cleo", "Dov", "Esme", "Finn", "Gia", "Hugo", "Iris", "Jae"}
-	var joins []domain.Command
+	var reservations, arrivals []domain.Command
 	for i, name := range names {
-		joins = append(joins, join(i, name))
+		reservations = append(reservations, domain.Join{Player: id(name), Name: name, Reserve: new(domain.Duration(time.Minute))})
+		arrivals = append(arrivals, join(i, name))
 	}
-	d.do(joins...)
+	d.do(reservations...)
+	d.do(arrivals...)
 	// Each step follows the lobby's stage, since a visitor may have moved it on or back.
 	for d.err == nil {
 		match, err := d.Client.Match(d.ctx, d.lobby)
