@@ -10,6 +10,7 @@ import (
 
 	"github.com/muster/muster/cmd/muster/internal/cli/bench"
 	"github.com/muster/muster/cmd/muster/internal/cli/catalog"
+	"github.com/muster/muster/cmd/muster/internal/cli/data"
 	"github.com/muster/muster/cmd/muster/internal/cli/health"
 	"github.com/muster/muster/cmd/muster/internal/cli/lobby"
 	"github.com/muster/muster/cmd/muster/internal/cli/replay"
@@ -28,13 +29,16 @@ type commands struct {
 	Send     lobby.Send       `cmd:"" help:"Send a command to a lobby."`
 	Get      lobby.Get        `cmd:"" help:"Print a summary of a lobby, or one of its views."`
 	Watch    lobby.Watch      `cmd:"" help:"Follow a lobby until it closes."`
-	List     lobby.List       `cmd:"" help:"List the live lobbies, or find one by its code."`
+	List     lobby.List       `cmd:"" help:"List the live lobbies or all of a player's, or find one by its code."`
 	Catalog  catalog.Command  `cmd:"" help:"Check, load, list and query catalogs."`
 	Scenario scenario.Command `cmd:"" name:"run" help:"Play scenario files: in memory on a virtual clock, or with --server for real."`
 	Replay   replay.Command   `cmd:"" help:"Tell, explain or check a lobby's history, from the service or an exported file."`
 	Export   replay.Export    `cmd:"" help:"Write a lobby's records, or the whole store's, one a line."`
+	Feed     data.Feed        `cmd:"" help:"Print the records of every lobby, and go on next time from where it stopped."`
+	Erase    data.Erase       `cmd:"" help:"Erase a player from all that the service gives out. It cannot be undone."`
 	Backup   store.Backup     `cmd:"" help:"Write a store's records and catalogs to a file."`
 	Restore  store.Restore    `cmd:"" help:"Read a backup into an empty store."`
+	Store    store.Command    `cmd:"" help:"Check a store for damage."`
 	Health   health.Command   `cmd:"" help:"Ask a serving process whether it is ready, as a container's health check."`
 	Bench    bench.Command    `cmd:"" help:"Measure a service: one that it starts itself, or the one at --server."`
 	Version  version.Command  `cmd:"" help:"Print this program's version, as --version does."`

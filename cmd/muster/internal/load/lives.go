@@ -16,6 +16,7 @@ import (
 
 	"github.com/muster/muster/client"
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/projections"
 )
 
 // driver plays lobby lives in a number of slots, each with one command in flight, while a subscriber takes all views.
@@ -27,7 +28,7 @@ type driver struct {
 	began  time.Time
 
 	mu   sync.Mutex
-	seen []time.Duration // from a command being sent to a roster that shows it reaching the subscriber
+	seen []time.Duration // from a command being sent to a view that shows it reaching the subscriber
 }
 
 type slot struct {
@@ -55,7 +56,7 @@ func (p *driver) play(ctx context.Context, length time.Duration, timeUp func()) 
 			for step, command := range p.life {
 				sent := time.Now()
 				s.sent[s.lives%2][step].Store(int64(sent.Sub(p.began)))
-				if err := send(ctx, p.sender, lobby, command); err != nil {
+				if err := send(ctx, p.sender, lobby, command.request); err != nil {
 					return nil, err
 				}
 				if now := time.Now(); now.Before(end) {
@@ -83,11 +84,12 @@ func inSlots(ctx context.Context, n int, work func(context.Context, int) ([]time
 	return all, err
 }
 
-// watch takes a view. Every command changes the roster, so a roster shows each command up to its revision.
+// watch takes a view. Every command changes the roster, the draft or the match, and such a view shows each command up to
+// its revision.
 func (p *driver) watch(msg *nats.Msg) {
-	lobby, isRoster := strings.CutSuffix(msg.Subject, ".roster")
-	_, name, ours := strings.Cut(lobby, p.prefix)
-	if !isRoster || !ours {
+	_, tail, ours := strings.Cut(msg.Subject, p.prefix)
+	name, view, _ := strings.Cut(tail, ".")
+	if !ours || view == projections.ViewLobby || view == projections.ViewCountdown {
 		return
 	}
 	slotText, lifeText, _ := strings.Cut(name, "-")
@@ -111,6 +113,7 @@ func (p *driver) watch(msg *nats.Msg) {
 
 // Plan says how to measure lobby lives.
 type Plan struct {
+	Workload                 Workload
 	Lobbies, Players, Rounds int
 	// Round is how long each turn of the service and of the baseline lasts.
 	Round time.Duration
@@ -118,6 +121,7 @@ type Plan struct {
 
 // Lives is what [MeasureLives] found.
 type Lives struct {
+	Workload   Workload  `json:"workload"`
 	Lobbies    int       `json:"lobbies"`
 	Players    int       `json:"players"`
 	Commands   Rate      `json:"commands"`
@@ -146,7 +150,7 @@ func MeasureLives(ctx context.Context, target Target, plan Plan, progress Progre
 	var used usage
 	for round := range plan.Rounds {
 		progress("playing lobbies", 2*round, 2*plan.Rounds)
-		took, cost, err := playRound(ctx, target, p, plan.Round)
+		took, cost, err := playRound(ctx, target, p.play, plan.Round)
 		commands, used = append(commands, took...), usage{used.cpuSeconds + cost.cpuSeconds, max(used.residentBytes, cost.residentBytes)}
 		if err == nil && base != nil {
 			progress("the baseline", 2*round+1, 2*plan.Rounds)
@@ -160,7 +164,7 @@ func MeasureLives(ctx context.Context, target Target, plan Plan, progress Progre
 	length := time.Duration(plan.Rounds) * plan.Round
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	result := Lives{Lobbies: plan.Lobbies, Players: plan.Players, Commands: rateOf(commands, length), Subscriber: latenciesOf(p.seen)}
+	result := Lives{Workload: plan.Workload, Lobbies: plan.Lobbies, Players: plan.Players, Commands: rateOf(commands, length), Subscriber: latenciesOf(p.seen)}
 	if len(appends) > 0 {
 		result.Baseline, result.Ratio = new(rateOf(appends, length)), new(float64(len(commands))/float64(len(appends)))
 	}
@@ -185,11 +189,11 @@ func setUpLives(ctx context.Context, target Target, plan Plan) (p *driver, close
 		}
 		clients = append(clients, c)
 	}
-	life, err := newLife(ctx, clients[0], plan.Players)
+	cast, err := newCast(ctx, clients[0], plan)
 	if err != nil {
 		return nil, closeAll, err
 	}
-	p, subscriber := newDriver(clients[0], life, plan.Lobbies), clients[1].Conn()
+	p, subscriber := newDriver(clients[0], plan.Workload.script(cast), plan.Lobbies), clients[1].Conn()
 	if _, err = subscriber.Subscribe(target.Namespace.View("*", "*"), p.watch); err == nil {
 		err = subscriber.Flush()
 	}
@@ -199,14 +203,17 @@ func setUpLives(ctx context.Context, target Target, plan Plan) (p *driver, close
 	return p, closeAll, nil
 }
 
+// playFunc plays for a time, calls timeUp at its end, and returns how long each command that was answered in it took.
+type playFunc func(ctx context.Context, length time.Duration, timeUp func()) ([]time.Duration, error)
+
 // playRound also returns the CPU time that the service took in the round, and its memory at the end.
-func playRound(ctx context.Context, target Target, p *driver, length time.Duration) ([]time.Duration, usage, error) {
+func playRound(ctx context.Context, target Target, play playFunc, length time.Duration) ([]time.Duration, usage, error) {
 	before, err := target.usage(ctx)
 	if err != nil {
 		return nil, usage{}, err
 	}
 	after := sync.OnceValues(func() (usage, error) { return target.usage(ctx) })
-	took, err := p.play(ctx, length, func() { _, _ = after() })
+	took, err := play(ctx, length, func() { _, _ = after() })
 	if err != nil {
 		return nil, usage{}, err
 	}

@@ -17,11 +17,11 @@ func withLife(ctx context.Context, target Target, players int, work func(*client
 		return err
 	}
 	defer c.Conn().Close()
-	life, err := newLife(ctx, c, players)
+	cast, err := newCast(ctx, c, Plan{Players: players})
 	if err != nil {
 		return err
 	}
-	return work(c, life)
+	return work(c, lobbyLife(cast))
 }
 
 // Idle is what lobbies cost while nothing happens in them.

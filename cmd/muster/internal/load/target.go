@@ -46,7 +46,7 @@ func (t Target) usage(ctx context.Context) (total usage, err error) {
 	return total, nil
 }
 
-func scrape(ctx context.Context, url string) (map[string]float64, error) {
+func fetch(ctx context.Context, url string) ([]byte, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
@@ -59,19 +59,26 @@ func scrape(ctx context.Context, url string) (map[string]float64, error) {
 	if resp.StatusCode != http.StatusOK {
 		return nil, errors.New(resp.Status)
 	}
-	values, lines := map[string]float64{}, bufio.NewScanner(resp.Body)
-	for lines.Scan() {
-		name, text, _ := strings.Cut(lines.Text(), " ")
+	return io.ReadAll(resp.Body)
+}
+
+func scrape(ctx context.Context, url string) (map[string]float64, error) {
+	page, err := fetch(ctx, url)
+	values := map[string]float64{}
+	for line := range strings.Lines(string(page)) {
+		name, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if value, err := strconv.ParseFloat(text, 64); err == nil {
 			values[name] = value
 		}
 	}
-	return values, lines.Err()
+	return values, err
 }
 
 // Process is a `muster serve` that a measurement starts for itself, on free loopback ports.
 type Process struct {
 	Binary, Data, Sync string
+
+	flags, env []string // further ones for muster serve
 
 	cmd        *exec.Cmd
 	log        bytes.Buffer
@@ -87,7 +94,8 @@ func (p *Process) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // Start returns once the service says where to connect. The caller calls Stop.
 func (p *Process) Start(ctx context.Context) error {
-	p.cmd = p.command(ctx, "serve", "--listen=127.0.0.1:0", "--http=127.0.0.1:0", "--log-level=error", "--data="+p.Data, "--sync="+p.Sync)
+	p.cmd = p.command(ctx, append([]string{"serve", "--listen=127.0.0.1:0", "--http=127.0.0.1:0", "--log-level=error", "--data=" + p.Data, "--sync=" + p.Sync}, p.flags...)...)
+	p.cmd.Env = append(p.cmd.Env, p.env...)
 	p.log.Reset()
 	p.nats, p.http, p.cmd.Stderr = "", "", &p.log
 	announcement, err := p.cmd.StdoutPipe()

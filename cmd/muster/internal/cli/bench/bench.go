@@ -22,10 +22,11 @@ import (
 
 // Command is muster bench.
 type Command struct {
-	Case     string        `arg:"" default:"lives" enum:"lives,idle,replay,startup" help:"lives: commands a second, beside the baseline. idle: memory and CPU at rest. replay: reading the whole store. startup: recovery."`
-	Lobbies  int           `placeholder:"N" help:"How many lobbies (default: 64 for lives, 100,000 for idle, 20,000 for replay, 10,000 for startup)."`
-	Players  int           `default:"8" placeholder:"N" help:"Players in each (default: ${default})."`
-	Duration time.Duration `placeholder:"DURATION" help:"How long each turn lasts (default: 2s for lives, 30s for idle)."`
+	Case     string        `arg:"" default:"lives" enum:"lives,sockets,idle,replay,startup" help:"lives: commands a second, beside the baseline. sockets: the same with each player on a socket, beside NATS. idle: memory and CPU at rest. replay: reading the whole store. startup: recovery."`
+	Workload load.Workload `default:"lobby" enum:"lobby,ranked" help:"What lives and sockets play. lobby: join, pick, ready and leave. ranked: a match with its accept, draft and loading."`
+	Lobbies  int           `placeholder:"N" help:"How many lobbies (default: 64 for lives, 512 for sockets, 100,000 for idle, 20,000 for replay, 10,000 for startup)."`
+	Players  int           `placeholder:"N" help:"Players in each (default: 8, and always 10 in a ranked match)."`
+	Duration time.Duration `placeholder:"DURATION" help:"How long each turn lasts (default: 2s for lives and sockets, 30s for idle)."`
 	Rounds   int           `default:"3" placeholder:"N" help:"How many turns (default: ${default})."`
 	Sync     string        `placeholder:"always|DURATION" help:"The --sync of the service that it starts (default: always)."`
 	Dir      string        `placeholder:"DIR" help:"Where that service's temporary data folder goes, which chooses the disk (default: the present folder)."`
@@ -35,6 +36,7 @@ type Command struct {
 
 var defaultPlans = map[string]load.Plan{
 	"lives":   {Lobbies: 64, Round: 2 * time.Second},
+	"sockets": {Lobbies: 512, Round: 2 * time.Second},
 	"idle":    {Lobbies: 100_000, Round: 30 * time.Second},
 	"replay":  {Lobbies: 20_000},
 	"startup": {Lobbies: 10_000},
@@ -44,7 +46,11 @@ func (c *Command) check() error {
 	switch most := domain.Limits()["players"]; {
 	case c.Lobbies < 0 || c.Rounds < 1 || c.Duration < 0:
 		return term.Usagef("--lobbies, --rounds and --duration must be above 0")
-	case c.Players < 2 || c.Players > most:
+	case c.Workload == load.Ranked && c.Case != "lives" && c.Case != "sockets":
+		return term.Usagef("--workload is for the cases lives and sockets")
+	case c.Workload == load.Ranked && c.Players != 0 && c.Players != load.RankedPlayers:
+		return term.Usagef("a ranked match has %d players, so leave out --players", load.RankedPlayers)
+	case c.Players != 0 && (c.Players < 2 || c.Players > most):
 		return term.Usagef("--players must be 2 to %d", most)
 	case c.ServerGiven() && (c.Case != "lives" || c.Sync != "" || c.Dir != ""):
 		return term.Usagef("with --server only the case lives runs, on that server's own disk and sync setting")
@@ -59,7 +65,10 @@ func (c *Command) Run(ctx context.Context, std *term.Streams) error {
 	}
 	plan := defaultPlans[c.Case]
 	plan.Lobbies, plan.Round = cmp.Or(c.Lobbies, plan.Lobbies), cmp.Or(c.Duration, plan.Round)
-	plan.Players, plan.Rounds = c.Players, c.Rounds
+	plan.Workload, plan.Players, plan.Rounds = c.Workload, cmp.Or(c.Players, 8), c.Rounds
+	if c.Workload == load.Ranked {
+		plan.Players = load.RankedPlayers
+	}
 
 	progress, clearProgress := showProgress(std.Err)
 	result, err := c.measure(ctx, plan, progress)
@@ -88,6 +97,9 @@ func (c *Command) measure(ctx context.Context, plan load.Plan, progress load.Pro
 		return nil, fmt.Errorf("making a data folder, for which --dir gives the place: %w", err)
 	}
 	defer func() { err = cmp.Or(err, service.Stop(), os.RemoveAll(service.Data)) }()
+	if c.Case == "sockets" {
+		return load.MeasureSockets(ctx, service, plan, progress)
+	}
 	if err := service.Start(ctx); err != nil {
 		return nil, err
 	}

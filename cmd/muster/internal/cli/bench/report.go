@@ -14,6 +14,8 @@ func describe(result any) string {
 	switch r := result.(type) {
 	case load.Lives:
 		return describeLives(r)
+	case load.Sockets:
+		return describeSockets(r)
 	case load.Idle:
 		return fmt.Sprintf("%s idle lobbies of %d players take %.1f KB each, and %.2f%% of a core.\n",
 			whole(r.Lobbies), r.Players, float64(r.BytesPerLobby)/1000, 100*r.Cores)
@@ -49,6 +51,22 @@ func describeLives(r load.Lives) string {
 			*r.Cores, *r.MicrosPerCommand, humanize.Bytes(uint64(*r.MemoryBytes)))
 	}
 	return term.Align(rows) + "\n" + ratio + "\n" + cost + "\n"
+}
+
+func describeSockets(r load.Sockets) string {
+	text := term.Align([][]string{
+		{fmt.Sprintf("%d lobbies of %d players", r.Lobbies, r.Players), "a second", "p50", "p99"},
+		latencyRow("commands on sockets", whole(r.Commands.PerSecond), r.Commands.Latencies),
+		latencyRow("a pick, to another player", "", r.PickSeen),
+		latencyRow("commands over NATS", whole(r.NATS.PerSecond), r.NATS.Latencies),
+	})
+	text += fmt.Sprintf("\nSockets ran at %.2f times the rate over NATS.\n", r.Ratio)
+	if r.Paced > 0 {
+		text += fmt.Sprintf("%.0f%% of the commands waited for a player's rate limit, which lowers that: use more --lobbies.\n", 100*r.Paced)
+	}
+	return text + fmt.Sprintf("The service took %.0f µs a command on sockets, and %.0f µs over NATS.\n", r.MicrosPerCommand, r.NATSMicrosPerCommand) +
+		fmt.Sprintf("A player got %s in each lobby.\n", humanize.Bytes(uint64(r.BytesPerPlayer))) +
+		fmt.Sprintf("An idle socket keeps %.1f KB of heap and stack. The process grew by %.1f KB for each.\n", r.KBPerSocket, r.ResidentKBPerSocket)
 }
 
 func latencyRow(name, rate string, took load.Latencies) []string {

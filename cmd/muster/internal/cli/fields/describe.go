@@ -20,6 +20,8 @@ func Describe(name string, kind reflect.Type) string {
 		return "a duration, such as 90s"
 	case reflect.TypeFor[stdjson.RawMessage]():
 		return "JSON"
+	case rawType:
+		return "JSON, or " + name + ".KEY=VALUE for each member of an object"
 	case reflect.TypeFor[[]domain.Join]():
 		return "players' ids with commas between them, or a JSON list of joins"
 	case reflect.TypeFor[[]domain.CreateTeam]():

@@ -4,6 +4,7 @@ package fields
 import (
 	stdjson "encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +18,7 @@ import (
 
 var (
 	unknownType  = reflect.TypeFor[any]()
+	rawType      = reflect.TypeFor[domain.RawJSON]()
 	settingsType = reflect.TypeFor[domain.Settings]()
 )
 
@@ -48,6 +50,8 @@ func locateField(key string, shapes []reflect.Type) ([]string, reflect.Type) {
 	switch {
 	case !nested:
 		return []string{name}, kind
+	case kind == rawType:
+		return strings.Split(key, "."), unknownType
 	case kind.Kind() == reflect.Map:
 		return []string{name, rest}, kind.Elem()
 	case kind.Kind() == reflect.Struct:
@@ -81,8 +85,8 @@ func Find(shape reflect.Type, name string) reflect.Type {
 // setField merges objects, and reports false for any other value that is there already.
 func setField(object map[string]any, path []string, value any) bool {
 	held, taken := object[path[0]]
-	if len(path) > 1 {
-		value = map[string]any{path[1]: value}
+	for _, name := range slices.Backward(path[1:]) {
+		value = map[string]any{name: value}
 	}
 	if !taken {
 		object[path[0]] = value
@@ -106,7 +110,7 @@ func typedValue(text string, kind reflect.Type) any {
 		return nil
 	case kind.Kind() == reflect.Pointer:
 		return typedValue(text, kind.Elem())
-	case kind.Kind() == reflect.String, kind == reflect.TypeFor[stdjson.RawMessage]() && (raw.Kind() != '{' || !raw.IsValid()):
+	case kind.Kind() == reflect.String && kind != rawType, kind == reflect.TypeFor[stdjson.RawMessage]() && (raw.Kind() != '{' || !raw.IsValid()):
 		return text
 	case kind == reflect.TypeFor[domain.TeamRef]() && raw.Kind() != '0': // A team may be named true or null.
 		return text

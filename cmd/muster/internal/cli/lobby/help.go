@@ -31,11 +31,12 @@ func (*Send) Help() string {
 	for _, setting := range settings.Table {
 		names = append(names, setting.Name)
 	}
-	return `Each value is read as the type of its field. A dotted key nests, a list takes commas, and an object or a list may be JSON. Any command takes id, by, source and expect_revision.
+	return `Each value is read as the type of its field. A dotted key nests, a list takes commas, and an object or a list may be JSON. Any command takes id, by, source, expect_revision and server.
 
   muster send eu-1 create settings.max_players=4 attributes.mode=ctf
   muster send eu-1 join ana name="Ana B" team=1
   muster send eu-1 ui_ready ana for=ana,bo
+  muster send eu-1 end_match server=gs-7 result.winner=0
 
 The commands, whose fields muster send LOBBY COMMAND --help lists:
 
@@ -64,7 +65,9 @@ func PrintCommandHelp(w io.Writer, name string) error {
 	if rows := fieldRows(shape); len(rows) > 0 {
 		text += "\nFields:\n" + indented(rows)
 	}
-	text += "\nFields of every command:\n" + indented(commonFields)
+	text += "\nFields of every command:\n" + indented(slices.DeleteFunc(slices.Clone(commonFields), func(row []string) bool {
+		return fields.Find(shape, row[0]) != nil // The command has its own field of that name.
+	}))
 	if fields.Find(shape, "settings") != nil {
 		text += "\nSettings, each given as settings.NAME=VALUE:\n" + describeSettings(name == "create")
 	}
@@ -80,6 +83,7 @@ var commonFields = [][]string{
 	{"by", "The player whose rights are checked. Without it the command has the server's."},
 	{"source", "Names the sender in the history."},
 	{"expect_revision", "Refuses the command unless the lobby is at this revision."},
+	{"server", "Refuses the command unless this game server is the lobby's."},
 }
 
 func fieldRows(shape reflect.Type) (rows [][]string) {

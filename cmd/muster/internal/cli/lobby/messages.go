@@ -25,6 +25,10 @@ func describeMessage(message client.Message, colours term.Palette) string {
 		return colours.Yellow(label + term.DescribeTyped(message.JSON, "lobby", "revision"))
 	case projections.ViewCountdown:
 		return colours.Dim(label + summarizeView(message.JSON, summarizeCountdown))
+	case projections.ViewMatch:
+		return colours.Dim(label + summarizeView(message.JSON, summarizeMatch))
+	case projections.ViewDraft:
+		return colours.Dim(label + summarizeView(message.JSON, summarizeDraft))
 	case projections.ViewRoster:
 		return colours.Dim(label + summarizeView(message.JSON, summarizeRoster))
 	}
@@ -53,8 +57,8 @@ func summarizeView[View any](message []byte, summarize func(View) string) string
 }
 
 func summarizeCountdown(view projections.Countdown) string {
-	text := fmt.Sprintf("%s, round %d", view.Phase, view.Round)
-	if view.Phase == domain.PhaseCountdown {
+	text := fmt.Sprintf("%s, round %d", describePhase(view.Phase, view.Stage), view.Round)
+	if view.Stage == domain.StageClock {
 		text = fmt.Sprintf("round %d starts in %d s", view.Round, view.SpawnDelay)
 	}
 	if view.StartsAt != nil {

@@ -69,7 +69,10 @@ func (s *summary) print(out io.Writer) error {
 	var lobby projections.Lobby
 	var countdown projections.Countdown
 	var roster projections.Roster
+	var match projections.Match
+	var draft projections.Draft
 	err := errors.Join(json.Unmarshal(s.Views[projections.ViewLobby], &lobby),
+		json.Unmarshal(s.Views[projections.ViewMatch], &match), json.Unmarshal(s.Views[projections.ViewDraft], &draft),
 		json.Unmarshal(s.Views[projections.ViewCountdown], &countdown), json.Unmarshal(s.Views[projections.ViewRoster], &roster))
 	if err != nil {
 		return fmt.Errorf("reading the views: %w", err)
@@ -82,6 +85,12 @@ func (s *summary) print(out io.Writer) error {
 		{"phase", plaintext.Line(summarizeCountdown(countdown))},
 		{"players", fmt.Sprintf("%d/%d", len(roster.Players), lobby.Settings.MaxPlayers)},
 		{"code", plaintext.Line(fmt.Sprintf("%s (%s)", lobby.Code, access))},
+	}
+	if lobby.Settings.Staged() {
+		rows = append(rows, []string{"match", plaintext.Line(summarizeMatch(match))})
+	}
+	if len(lobby.Settings.Draft) > 0 {
+		rows = append(rows, []string{"draft", plaintext.Line(summarizeDraft(draft))})
 	}
 	for _, field := range summaryFields {
 		if value := term.MembersOf(s.Views[field.view]).Get(field.name); !term.IsEmpty(value) {

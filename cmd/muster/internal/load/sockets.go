@@ -1,0 +1,136 @@
+package load
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Sockets is what [MeasureSockets] found.
+type Sockets struct {
+	Workload Workload `json:"workload"`
+	Lobbies  int      `json:"lobbies"`
+	Players  int      `json:"players"`
+	// Commands is the run on sockets, NATS the same lives from a game server, and Ratio the first rate over the second.
+	Commands Rate    `json:"commands"`
+	NATS     Rate    `json:"nats"`
+	Ratio    float64 `json:"ratio"`
+	// PickSeen is the time from sending a pick until another player has applied the patch that shows it.
+	PickSeen Latencies `json:"pick_seen"`
+	// BytesPerPlayer is what one player is sent in one lobby's life.
+	BytesPerPlayer int64 `json:"bytes_per_player"`
+	// Paced is the share of commands that waited so as to keep within a player's rate limit.
+	Paced                float64 `json:"paced"`
+	MicrosPerCommand     float64 `json:"service_cpu_us_per_command"`
+	NATSMicrosPerCommand float64 `json:"nats_service_cpu_us_per_command"`
+	// KBPerSocket is the heap and stack that an idle socket in a lobby keeps, after a garbage collection.
+	// ResidentKBPerSocket is the growth of the whole process, which includes the collector's headroom.
+	KBPerSocket         float64 `json:"kb_per_socket"`
+	ResidentKBPerSocket float64 `json:"resident_kb_per_socket"`
+}
+
+// socketsMode is the mode that lets players into the lobbies.
+const socketsMode = "bench"
+
+// MeasureSockets starts a service that admits players, and plays lobby lives with each player on a socket, in turns
+// with the same lives over NATS. The caller stops the service.
+func MeasureSockets(ctx context.Context, service *Process, plan Plan, progress Progress) (Sockets, error) {
+	result := Sockets{Workload: plan.Workload, Lobbies: plan.Lobbies, Players: plan.Players}
+	secret := rand.Text() + rand.Text()
+	if err := service.startForPlayers(ctx, secret, plan.Lobbies*plan.Players); err != nil {
+		return result, err
+	}
+	overNATS, closeAll, err := setUpLives(ctx, service.Target(), plan)
+	defer closeAll()
+	if err != nil {
+		return result, err
+	}
+	onSockets, err := newCrowd(ctx, overNATS.sender, plan)
+	if err != nil {
+		return result, err
+	}
+	defer onSockets.close()
+	if err := result.weigh(ctx, service, onSockets, secret, progress); err != nil {
+		return result, err
+	}
+	turns := []struct {
+		stage string
+		play  playFunc
+		took  []time.Duration
+		cpu   float64
+	}{{stage: "playing on sockets", play: onSockets.play}, {stage: "playing over NATS", play: overNATS.play}}
+	before := onSockets.received()
+	for i := range 2 * plan.Rounds {
+		turn := &turns[i%2]
+		progress(turn.stage, i, 2*plan.Rounds)
+		took, cost, err := playRound(ctx, service.Target(), turn.play, plan.Round)
+		if err != nil {
+			return result, err
+		}
+		turn.took, turn.cpu = append(turn.took, took...), turn.cpu+cost.cpuSeconds
+	}
+	sockets, nats, length := turns[0], turns[1], time.Duration(plan.Rounds)*plan.Round
+	if len(sockets.took) == 0 || len(nats.took) == 0 {
+		return result, fmt.Errorf("no command was answered within a turn of %s", plan.Round)
+	}
+	result.Commands, result.NATS = rateOf(sockets.took, length), rateOf(nats.took, length)
+	result.Ratio = result.Commands.PerSecond / result.NATS.PerSecond
+	result.MicrosPerCommand, result.NATSMicrosPerCommand = sockets.cpu*1e6/float64(len(sockets.took)), nats.cpu*1e6/float64(len(nats.took))
+	lives := onSockets.lives.Load()
+	result.PickSeen, result.BytesPerPlayer = latenciesOf(onSockets.picksSeen()), (onSockets.received()-before)/(lives*int64(plan.Players))
+	result.Paced = float64(onSockets.paced.Load()) / float64(lives*int64(len(overNATS.life)))
+	return result, nil
+}
+
+func (p *Process) startForPlayers(ctx context.Context, secret string, sockets int) error {
+	modes := filepath.Join(p.Data, "modes.yaml")
+	if err := os.WriteFile(modes, []byte(socketsMode+": {}\n"), 0o600); err != nil {
+		return err
+	}
+	p.flags = []string{"--pprof", "--modes=" + modes, "--max-sockets=" + strconv.Itoa(sockets)}
+	p.env = []string{"MUSTER_PLAYER_SECRET=" + secret}
+	return p.Start(ctx)
+}
+
+// weigh connects the crowd to lobbies that hold its players already, and finds what memory that takes.
+func (r *Sockets) weigh(ctx context.Context, service *Process, c *crowd, secret string, progress Progress) error {
+	err := c.inEachLobby(ctx, "filling lobbies", progress, c.fillIdle)
+	if err != nil {
+		return err
+	}
+	before, err := service.memory(ctx)
+	if err != nil {
+		return err
+	}
+	url := "ws" + strings.TrimPrefix(service.http, "http") + "/v1/socket"
+	err = c.inEachLobby(ctx, "opening sockets", progress, func(ctx context.Context, t *table) error { return t.connect(ctx, url, secret) })
+	if err != nil {
+		return err
+	}
+	after, err := service.memory(ctx)
+	if err != nil {
+		return err
+	}
+	perSocket := float64(r.Lobbies*r.Players) * 1000
+	r.KBPerSocket, r.ResidentKBPerSocket = (after.kept-before.kept)/perSocket, (after.resident-before.resident)/perSocket
+	return c.inEachLobby(ctx, "closing lobbies", progress, c.closeIdle)
+}
+
+// memory is in bytes.
+type memory struct{ kept, resident float64 }
+
+// memory collects the service's garbage first. It takes several collections to empty its pools and shrink its stacks.
+func (p *Process) memory(ctx context.Context) (memory, error) {
+	for range 3 {
+		if _, err := fetch(ctx, p.http+"/debug/pprof/heap?gc=1"); err != nil {
+			return memory{}, fmt.Errorf("collecting the service's garbage: %w", err)
+		}
+	}
+	values, err := scrape(ctx, p.http+"/metrics")
+	return memory{values["go_memstats_heap_alloc_bytes"] + values["go_memstats_stack_inuse_bytes"], values["process_resident_memory_bytes"]}, err
+}
