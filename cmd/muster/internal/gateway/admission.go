@@ -5,12 +5,13 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/muster/muster/cmd/muster/internal/refusal"
 	"github.com/muster/muster/domain"
 )
 
 var (
-	errStarting = refuse(domain.CodeUnavailable, "the service is starting, or waiting for its NATS servers")
-	errStopping = refuse(domain.CodeUnavailable, "the service is stopping")
+	errStarting = refusal.New(domain.CodeUnavailable, "the service is starting, or waiting for its NATS servers")
+	errStopping = refusal.New(domain.CodeUnavailable, "the service is stopping")
 )
 
 // serving returns the backend, unless the gateway is starting or stopping.
@@ -31,7 +32,7 @@ func (g *Gateway) admit(slots *semaphore.Weighted, limit int64, what string) (*B
 	backend, err := g.serving()
 	switch {
 	case err == nil && !admitted:
-		return nil, refuse(domain.CodeOverloaded, "this gateway has its limit of %d %s under way", limit, what)
+		return nil, refusal.New(domain.CodeOverloaded, "this gateway has its limit of %d %s under way", limit, what)
 	case err != nil && admitted:
 		slots.Release(1)
 	}
@@ -51,7 +52,7 @@ func (s *lobbySlots) acquire(lobby domain.LobbyID) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.taken[lobby] >= s.limit {
-		return refuse(domain.CodeOverloaded, "the lobby has its limit of %d commands waiting", s.limit)
+		return refusal.New(domain.CodeOverloaded, "the lobby has its limit of %d commands waiting", s.limit)
 	}
 	s.taken[lobby]++
 	return nil

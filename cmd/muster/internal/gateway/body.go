@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/muster/muster/cmd/muster/internal/refusal"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/textfile"
 )
@@ -16,11 +17,12 @@ import (
 // who is still writing, it would see a reset and not the refusal.
 const drainBytes = 8 << 20
 
-// readBody returns a body as UTF-8 without a byte order mark. It ignores the content type, since curl and
+// body returns the request's body as UTF-8 without a byte order mark. It ignores the content type, since curl and
 // several engines call every body a form.
-func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, error) {
+func (x *exchange) body(limit int) ([]byte, error) {
+	w, r := x.w, x.r
 	tooLarge := func() error {
-		return refuse(domain.CodeTooLarge, "the body is larger than the limit of %s", humanize.IBytes(uint64(limit)))
+		return refusal.New(domain.CodeTooLarge, "the body is larger than the limit of %s", humanize.IBytes(uint64(limit)))
 	}
 	// The limit is on the text, which takes twice the room as UTF-16.
 	sentLimit := 2*int64(limit) + 2
@@ -35,9 +37,9 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int) ([]byte, error)
 		_, _ = io.Copy(io.Discard, sent) // The answer is the same however that ends.
 		return nil, tooLarge()
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, refuse(domain.CodeInvalidCommand, "the body did not arrive in time")
+		return nil, refusal.New(domain.CodeInvalidCommand, "the body did not arrive in time")
 	case err != nil:
-		return nil, refuse(domain.CodeInvalidCommand, "the body cannot be read: %v", err)
+		return nil, refusal.New(domain.CodeInvalidCommand, "the body cannot be read: %v", err)
 	}
 	return body, nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/muster/muster/cmd/muster/internal/refusal"
 	"github.com/muster/muster/domain"
 )
 
@@ -61,7 +62,7 @@ func (g *Gateway) runSource(x *exchange, source func(context.Context, sendEvent)
 	case err == nil || ctx.Err() == nil:
 		return err
 	case x.revoked.Err() != nil:
-		return refuse(domain.CodeUnauthorized, "the token has been revoked")
+		return refusal.New(domain.CodeUnauthorized, "the token has been revoked")
 	}
 	return errStopping
 }

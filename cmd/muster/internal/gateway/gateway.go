@@ -1,4 +1,5 @@
-// Package gateway serves the protocol over HTTP and server-sent events, for engines without a NATS client.
+// Package gateway serves the protocol over HTTP and server-sent events, for engines without a NATS client,
+// and is the way in to the players' sockets.
 // It reaches lobbies only through package client.
 package gateway
 
@@ -13,6 +14,10 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/muster/muster/client"
+	"github.com/muster/muster/cmd/muster/internal/limit"
+	"github.com/muster/muster/cmd/muster/internal/live"
+	"github.com/muster/muster/cmd/muster/internal/socket"
+	"github.com/muster/muster/cmd/muster/internal/token"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/access"
 	"github.com/muster/muster/internal/wire"
@@ -27,12 +32,16 @@ type Config struct {
 	Version   string
 	// Keys holds the roles' tokens. Once any is set, every caller needs one. Without them only loopback may be listened on.
 	Keys *access.Keyring
-	// Tokens is the former name of Keys.
-	Tokens access.Tokens
+	// Public serves only the players' routes and the probes. It takes no role's token, and may listen on any address.
+	Public bool
+	// Origins are the other origins whose pages may open a socket or ask for a guest.
+	Origins Origins
+	// Proxies may say from which address a player's request comes.
+	Proxies limit.Proxies
 	// Host is a name that the operator has given for loopback, besides localhost.
 	Host string
-	// Pages serves the console's files. It may be nil.
-	Pages http.Handler
+	// Pages serves the console's files, and Play the demo's game. Either may be nil.
+	Pages, Play http.Handler
 	// Profiles mounts net/http/pprof for the admin role.
 	Profiles bool
 	Log      zerolog.Logger
@@ -50,6 +59,13 @@ type Config struct {
 // Backend is the service behind a [Gateway].
 type Backend struct {
 	Client *client.Client
+	// Hub follows lobbies for the event streams.
+	Hub     *live.Hub
+	Sockets *socket.Server
+	// Tokens is nil if no player may sign in.
+	Tokens *token.Authority
+	// Guests comes from [NewGuestBudget], or is nil if there are no guests.
+	Guests *limit.Budget
 	// Ready returns nil while commands can be stored.
 	Ready   func(context.Context) error
 	Metrics http.Handler

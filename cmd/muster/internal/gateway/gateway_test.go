@@ -31,7 +31,7 @@ func TestItIsReadyOnlyBetweenAttachAndDrain(t *testing.T) {
 }
 
 func TestOnlyARoleLearnsWhyItIsNotReady(t *testing.T) {
-	s := unattached(t, gateway.Config{Tokens: tokens})
+	s := unattached(t, gateway.Config{Keys: access.NewKeyring(tokens)})
 	s.backend.Ready = func(context.Context) error { return errors.New("/var/muster is broken") }
 	s.Attach(s.backend)
 	s.expect(503, "unavailable", "GET /readyz", "", bearer(access.Observer)).has(t, "/var/muster")

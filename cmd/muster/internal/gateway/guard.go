@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/muster/muster/cmd/muster/internal/refusal"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/access"
 	"github.com/muster/muster/internal/strictjson"
@@ -14,11 +15,11 @@ import (
 
 // checkHost stops DNS rebinding. A hostile page can make its own name resolve to this machine, and its browser then
 // takes the service for the same origin. Only the Host header shows the difference. A service with tokens needs no
-// such check, because the page has no token.
+// such check, because the page has no token. Nor does the public listener, which is open to anyone.
 func (g *Gateway) checkHost(r *http.Request) error {
 	host := strings.TrimSuffix((&url.URL{Host: r.Host}).Hostname(), ".")
 	addr, _ := netip.ParseAddr(host)
-	if g.cfg.Keys.Any() || addr.IsLoopback() || addr.IsUnspecified() ||
+	if g.cfg.Public || g.cfg.Keys.Any() || addr.IsLoopback() || addr.IsUnspecified() ||
 		host == "" || strings.EqualFold(host, "localhost") || strings.EqualFold(host, g.cfg.Host) {
 		return nil
 	}
@@ -39,6 +40,9 @@ func checkOrigin(r *http.Request) error {
 
 // identify returns the key of the caller's role. Without tokens the service is on loopback, and everyone is an admin.
 func (g *Gateway) identify(r *http.Request) (*access.Key, error) {
+	if g.cfg.Public {
+		return nil, forbid("the public listener takes no role's token")
+	}
 	if err := g.checkHost(r); err != nil {
 		return nil, err
 	}
@@ -50,11 +54,11 @@ func (g *Gateway) identify(r *http.Request) (*access.Key, error) {
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return nil, refuse(domain.CodeUnauthorized, `this service needs a token, as the header "Authorization: Bearer TOKEN"`)
+		return nil, refusal.New(domain.CodeUnauthorized, `this service needs a token, as the header "Authorization: Bearer TOKEN"`)
 	}
 	key := g.cfg.Keys.Find(strings.TrimSpace(token))
 	if key == nil {
-		return nil, refuse(domain.CodeUnauthorized, "the token is not one of this service's")
+		return nil, refusal.New(domain.CodeUnauthorized, "the token is not one of this service's")
 	}
 	return key, nil
 }

@@ -40,7 +40,7 @@ func refusedCode(route string) string {
 }
 
 func TestEachRoleMayDoWhatItMayOverNATS(t *testing.T) {
-	s := start(t, gateway.Config{Tokens: tokens, Profiles: true})
+	s := start(t, gateway.Config{Keys: access.NewKeyring(tokens), Profiles: true})
 	s.play(`{"type":"create"}`)
 	for _, c := range guardedRoutes {
 		for _, header := range []string{"Accept: */*", "Authorization: Bearer ", "Authorization: Bearer admin", "Authorization: Basic admin-secret"} {
@@ -103,7 +103,7 @@ func TestTheConsoleAndEnginesPassUnderEachNameOfLoopback(t *testing.T) {
 }
 
 func TestAServiceWithTokensWorksUnderAnyHostName(t *testing.T) {
-	s := start(t, gateway.Config{Tokens: tokens})
+	s := start(t, gateway.Config{Keys: access.NewKeyring(tokens)})
 	s.expect(200, "", commands, `{"type":"create"}`, bearer(access.Game), "Host: lobbies.example", "Origin: https://lobbies.example")
 	s.expect(200, "", "GET /", "", "Host: lobbies.example")
 	s.expect(403, "unauthorized", commands, `{"type":"close"}`, bearer(access.Game), "Host: lobbies.example", "Origin: https://other.example")

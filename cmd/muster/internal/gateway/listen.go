@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -16,8 +15,6 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
-
-	"github.com/muster/muster/internal/access"
 )
 
 const (
@@ -39,19 +36,10 @@ type Server struct {
 	accepting sync.WaitGroup
 }
 
-// Listen is the former name of Start.
-func Listen(address string, certificate *tls.Certificate, cfg Config) (*Server, error) {
-	if certificate == nil {
-		return Start(address, nil, cfg)
-	}
-	return Start(address, &tls.Config{Certificates: []tls.Certificate{*certificate}, MinVersion: tls.VersionTLS12}, cfg)
-}
-
 // Start serves a new gateway on host:port, with TLS unless secure is nil. Port 0 picks a free one.
 // Its error is one line, fit to show an operator. The caller must call Close.
 func Start(address string, secure *tls.Config, cfg Config) (*Server, error) {
-	cfg.Keys = cmp.Or(cfg.Keys, access.NewKeyring(cfg.Tokens))
-	listener, err := bind(address, cfg.Keys.Any())
+	listener, err := bind(address, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +64,12 @@ func Start(address string, secure *tls.Config, cfg Config) (*Server, error) {
 	return s, nil
 }
 
-// bind listens on address. Unless it is guarded by tokens, the address must resolve to loopback.
-func bind(address string, guarded bool) (net.Listener, error) {
+// bind listens on address. Unless the gateway is public or is guarded by tokens, the address must resolve to loopback.
+func bind(address string, cfg Config) (net.Listener, error) {
+	flag := "--http"
+	if cfg.Public {
+		flag = "--public"
+	}
 	_, port, _ := net.SplitHostPort(address)
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		return nil, fmt.Errorf("cannot serve HTTP on %q: give host:port, such as 127.0.0.1:8420, or off", address)
@@ -86,14 +78,14 @@ func bind(address string, guarded bool) (net.Listener, error) {
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("cannot serve HTTP on %q: %w", address, err)
-	case !resolved.IP.IsLoopback() && !guarded:
+	case !resolved.IP.IsLoopback() && !cfg.Public && !cfg.Keys.Any():
 		return nil, fmt.Errorf("refusing to serve HTTP on %s without credentials: "+
 			"set --game-token, --observer-token or --admin-token, or serve on 127.0.0.1", address)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)
 	switch {
 	case errors.Is(err, syscall.EADDRINUSE):
-		return nil, fmt.Errorf("cannot serve HTTP on %s: the port is already in use; stop what holds it or choose another with --http", address)
+		return nil, fmt.Errorf("cannot serve HTTP on %s: the port is already in use; stop what holds it or choose another with %s", address, flag)
 	case err != nil:
 		return nil, fmt.Errorf("cannot serve HTTP: %w", err)
 	}

@@ -1,11 +1,10 @@
 package gateway
 
 import (
-	"errors"
 	"strconv"
 
+	"github.com/muster/muster/cmd/muster/internal/refusal"
 	"github.com/muster/muster/domain"
-	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
@@ -13,29 +12,10 @@ import (
 	"github.com/muster/muster/projections"
 )
 
-var (
-	commandBytes = domain.Limits()["command_bytes"]
-	messageBytes = domain.Limits()["message_bytes"]
-)
-
 func (x *exchange) lobby() domain.LobbyID { return domain.LobbyID(x.r.PathValue("lobby")) }
 
 func (g *Gateway) command(x *exchange) error {
-	if err := x.lobby().Check(); err != nil {
-		return err
-	}
-	if !x.role.CanPublish(string(g.cfg.Namespace), g.cfg.Namespace.Command(string(x.lobby()))) {
-		return forbid("the %s role may not send commands", x.role)
-	}
-	if err := g.commands.acquire(x.lobby()); err != nil {
-		return err
-	}
-	defer g.commands.release(x.lobby())
-	body, err := readBody(x.w, x.r, commandBytes)
-	if err != nil {
-		return err
-	}
-	return x.relay(x.backend.Client.SendJSON(x.r.Context(), x.lobby(), body))
+	return x.relay(g.sendAs(x.r.Context(), x.role, x.lobby(), x.body))
 }
 
 // query returns the two parameters that views and streams take.
@@ -66,7 +46,7 @@ func view(x *exchange) error {
 	if after != "" {
 		revision, err := strconv.ParseUint(after, 10, 64)
 		if err != nil {
-			return refuse(domain.CodeInvalidCommand, `the parameter "after" must be a revision, not %s`, strictjson.Quote(after))
+			return refusal.New(domain.CodeInvalidCommand, `the parameter "after" must be a revision, not %s`, strictjson.Quote(after))
 		}
 		options.After = domain.Revision(revision)
 	}
@@ -74,49 +54,5 @@ func view(x *exchange) error {
 }
 
 func (g *Gateway) call(x *exchange) error {
-	call, err := protocol.FindCall(x.r.PathValue("call"))
-	if err != nil {
-		return err
-	}
-	if call.NotOverHTTP {
-		return forbid("%s is not served over HTTP: use muster backup", call.Name)
-	}
-	if !x.role.MayCall(call) {
-		return forbid("the %s role may not call %s", x.role, call.Name)
-	}
-	limit := messageBytes
-	if call.Name == wire.CallCatalogLoad {
-		limit = catalog.MaxBytes
-	}
-	body, err := readBody(x.w, x.r, limit)
-	switch {
-	case err != nil:
-		return err
-	case len(body) > messageBytes:
-		return loadLargeCatalog(x, body)
-	}
-	return x.relay(x.backend.Client.CallJSON(x.r.Context(), call.Name, body))
-}
-
-// loadLargeCatalog spares the caller from cutting a catalog into parts that fit NATS messages.
-func loadLargeCatalog(x *exchange, body []byte) error {
-	var req wire.CatalogLoadRequest
-	if err := strictjson.Unmarshal(body, &req); err != nil {
-		return refuse(domain.CodeInvalidCommand, "%v", err)
-	}
-	loaded, warnings, err := catalog.Parse(req.Catalog)
-	if fault, ok := errors.AsType[*catalog.Error](err); ok {
-		return refuse(domain.Code(fault.Code), "%s", fault.Message)
-	} else if err != nil {
-		return err
-	}
-	changes, err := x.backend.Client.LoadCatalogWithWarnings(x.r.Context(), req.Name, loaded)
-	if err != nil {
-		return err
-	}
-	reply := wire.CatalogLoadReply{Version: loaded.Version(), Warnings: append(warnings, changes...)}
-	return x.send(struct {
-		wire.Status
-		wire.CatalogLoadReply
-	}{okReply, reply})
+	return x.relay(g.callAs(x.r.Context(), x.role, x.r.PathValue("call"), x.body))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/muster/muster/cmd/muster/internal/refusal"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/protocol"
@@ -18,12 +19,12 @@ import (
 func (x *exchange) parameters() (url.Values, error) {
 	values, err := url.ParseQuery(x.r.URL.RawQuery)
 	if err != nil {
-		return nil, refuse(domain.CodeInvalidCommand, "the query is not URL-encoded: %v", err)
+		return nil, refusal.New(domain.CodeInvalidCommand, "the query is not URL-encoded: %v", err)
 	}
 	for name, given := range values {
 		switch text := strings.Join(given, ""); {
 		case !utf8.ValidString(name) || !utf8.ValidString(text):
-			return nil, refuse(domain.CodeInvalidCommand, "the parameter %s must be UTF-8", strictjson.Quote(name))
+			return nil, refusal.New(domain.CodeInvalidCommand, "the parameter %s must be UTF-8", strictjson.Quote(name))
 		case text == "":
 			delete(values, name)
 		}
@@ -50,9 +51,9 @@ func callBody(x *exchange, call protocol.Call) ([]byte, error) {
 		case kind == reflect.Slice:
 			body[name] = strings.Split(strings.Join(given, ","), ",")
 		case len(given) > 1:
-			return nil, refuse(domain.CodeInvalidCommand, "the parameter %s is given twice", strictjson.Quote(parameter))
+			return nil, refusal.New(domain.CodeInvalidCommand, "the parameter %s is given twice", strictjson.Quote(parameter))
 		case kind == reflect.Map:
-			return nil, refuse(domain.CodeInvalidCommand, "write each of the %s as %s.KEY=VALUE", name, name)
+			return nil, refusal.New(domain.CodeInvalidCommand, "write each of the %s as %s.KEY=VALUE", name, name)
 		case hasKey && kinds[name] == reflect.Map:
 			if maps[name] == nil {
 				maps[name] = map[string]string{}

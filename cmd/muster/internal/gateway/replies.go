@@ -1,12 +1,13 @@
 package gateway
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"time"
 
+	"github.com/muster/muster/cmd/muster/internal/refusal"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/wire"
@@ -21,6 +22,8 @@ var okReply = wire.Status{OK: true}
 var statuses = map[domain.Code]int{
 	domain.CodeInvalidCommand: http.StatusBadRequest,
 	domain.CodeUnauthorized:   http.StatusUnauthorized,
+	domain.CodeTokenExpired:   http.StatusUnauthorized,
+	domain.CodeRateLimited:    http.StatusTooManyRequests,
 	domain.CodeLobbyNotFound:  http.StatusNotFound,
 	domain.CodeUnknownView:    http.StatusNotFound,
 	"cursor_expired":          http.StatusGone,
@@ -38,12 +41,8 @@ type statusError struct {
 
 func (e statusError) Unwrap() error { return e.error }
 
-func refuse(code domain.Code, format string, args ...any) error {
-	return &domain.Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
 func refuseAs(status int, code domain.Code, format string, args ...any) error {
-	return statusError{refuse(code, format, args...), status}
+	return statusError{refusal.New(code, format, args...), status}
 }
 
 func forbid(format string, args ...any) error {
@@ -54,16 +53,10 @@ func statusOf(err error) int {
 	if given, ok := errors.AsType[statusError](err); ok {
 		return given.status
 	}
-	refusal, refused := errors.AsType[*domain.Refusal](err)
-	switch {
-	case err == nil:
+	if err == nil {
 		return http.StatusOK
-	case !refused:
-		return http.StatusServiceUnavailable
-	case statuses[refusal.Code] == 0:
-		return http.StatusConflict
 	}
-	return statuses[refusal.Code]
+	return cmp.Or(statuses[refusal.Of(err).Code], http.StatusConflict)
 }
 
 // retryAfter is how long a caller is asked to wait after a temporary failure.
@@ -79,13 +72,10 @@ func (g *Gateway) fail(w http.ResponseWriter, r *http.Request, err error) {
 
 // explain returns the body of the reply to err. An error that is not a refusal is logged, and the caller gets no detail.
 func (g *Gateway) explain(r *http.Request, err error) []byte {
-	reason := wire.Error{Code: string(domain.CodeUnavailable), Message: "the gateway could not reach the service"}
-	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
-		reason = wire.Error{Code: string(refusal.Code), Message: refusal.Message}
-	} else if r.Context().Err() == nil {
+	if refusal.Code(err) == "" && r.Context().Err() == nil {
 		g.cfg.Log.Error().Err(err).Str("route", r.Pattern).Msg("an HTTP request failed")
 	}
-	return jsonout.Value(nil, wire.Status{Error: &reason})
+	return refusal.Reply(nil, err)
 }
 
 func write(w http.ResponseWriter, status int, body []byte) {

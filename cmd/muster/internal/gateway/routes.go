@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/muster/muster/cmd/muster/internal/refusal"
 	"github.com/muster/muster/cmd/muster/internal/schema"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/access"
@@ -32,11 +33,21 @@ func (g *Gateway) addRoutes() {
 	const get, post, anyMethod = http.MethodGet, http.MethodPost, ""
 	g.route(get, "/healthz", func(x *exchange) error { return x.send(okReply) })
 	g.route(get, "/readyz", g.ready)
+	g.route(anyMethod, "/", g.noRoute)
+
+	g.route(get, "/v1/socket", g.fromAllowedPage(g.socket))
+	g.mux.HandleFunc("/v1/guests", g.guestsRoute())
+	g.route(get, "/play", g.files(g.cfg.Play))
+	g.route(get, "/play/", g.files(g.cfg.Play))
+	if g.cfg.Public {
+		return
+	}
 
 	g.route(get, "/v1/lobbies", g.signedIn(g.admitted(list)))
 	g.route(post, "/v1/lobbies/{lobby}/commands", g.signedIn(g.admitted(g.command)))
 	g.route(get, "/v1/lobbies/{lobby}/{view}", g.signedIn(g.admitted(view)))
 	g.route(get, "/v1/lobbies/{lobby}/stream", g.signedIn(g.stream))
+	g.route(get, "/v1/feed", g.signedIn(g.feed))
 	g.route(post, "/v1/api/{call}", g.signedIn(g.admitted(g.call)))
 
 	g.route(get, "/v1/role", g.signedIn(role))
@@ -45,24 +56,27 @@ func (g *Gateway) addRoutes() {
 	g.route(get, "/metrics", g.signedIn(g.metrics))
 
 	g.route(anyMethod, "/console/api/", g.signedIn(g.admitted(func(x *exchange) error { return x.pass(x.backend.Console) })))
-	g.route(get, "/{$}", g.page)
-	g.route(get, "/assets/", g.page)
+	g.route(get, "/{$}", g.files(g.cfg.Pages))
+	g.route(get, "/assets/", g.files(g.cfg.Pages))
 	if g.cfg.Profiles {
 		g.route(anyMethod, "/debug/pprof/", g.signedIn(profiles()))
 	}
-	g.route(anyMethod, "/", noRoute)
 }
 
-// route checks the method itself, since the mux would refuse a wrong one in plain text.
 func (g *Gateway) route(method, pattern string, handle handler) {
-	g.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+	g.mux.HandleFunc(pattern, g.only(method, handle))
+}
+
+// only checks the method itself, since the mux would refuse a wrong one in plain text.
+func (g *Gateway) only(method string, handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		if method != "" && r.Method != method && (method != http.MethodGet || r.Method != http.MethodHead) {
 			w.Header().Set("Allow", method)
 			g.fail(w, r, refuseAs(http.StatusMethodNotAllowed, codeUnknownRoute, "this route takes %s, not %s", method, strictjson.Quote(r.Method)))
 		} else if err := handle(&exchange{w: w, r: r}); err != nil {
 			g.fail(w, r, err)
 		}
-	})
+	}
 }
 
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -72,10 +86,17 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	// The mux would redirect a path such as /v1/lobbies//roster to some other route.
 	if given := r.URL.EscapedPath(); given != "/" && path.Clean(given) != strings.TrimSuffix(given, "/") {
-		g.fail(w, r, noRoute(&exchange{w: w, r: r}))
+		g.fail(w, r, g.noRoute(&exchange{w: w, r: r}))
 		return
 	}
 	g.mux.ServeHTTP(w, r)
+}
+
+func (g *Gateway) noRoute(x *exchange) error {
+	if g.cfg.Public {
+		return refuseAs(http.StatusNotFound, codeUnknownRoute, "there is no route %s on the listener for players", strictjson.Quote(x.r.URL.Path))
+	}
+	return noRoute(x)
 }
 
 func noRoute(x *exchange) error {
@@ -122,9 +143,9 @@ func (g *Gateway) ready(x *exchange) error {
 	}
 	// The cause can name files and servers, and this route is open to all.
 	if _, stranger := g.identify(x.r); stranger != nil {
-		return refuse(domain.CodeUnavailable, "the service cannot store commands")
+		return refusal.New(domain.CodeUnavailable, "the service cannot store commands")
 	}
-	return refuse(domain.CodeUnavailable, "the service cannot store commands: %v", err)
+	return refusal.New(domain.CodeUnavailable, "the service cannot store commands: %v", err)
 }
 
 // metrics are served under any load, and through a drain.
@@ -136,12 +157,14 @@ func (g *Gateway) metrics(x *exchange) error {
 	return x.pass(backend.Metrics)
 }
 
-// page lets any origin link to the console. Its files hold no lobby's data.
-func (g *Gateway) page(x *exchange) error {
-	if err := g.checkHost(x.r); err != nil {
-		return err
+// files lets any origin link to the console or the demo's game. Their files hold no lobby's data.
+func (g *Gateway) files(pages http.Handler) handler {
+	return func(x *exchange) error {
+		if err := g.checkHost(x.r); err != nil {
+			return err
+		}
+		return x.pass(pages)
 	}
-	return x.pass(g.cfg.Pages)
 }
 
 func role(x *exchange) error {

@@ -2,6 +2,7 @@ package live
 
 import (
 	"bytes"
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"time"
@@ -35,24 +36,21 @@ type View struct {
 
 var contentSeed = maphash.MakeSeed()
 
-// Views returns the published views. During a countdown it also returns when spawn_delay will next fall.
-func (e Encoder) Views() (views []View, nextTick time.Time, err error) {
+// Views returns the published views. During a countdown it also returns how long it is until spawn_delay next falls.
+func (e Encoder) Views() (views []View, untilTick time.Duration, err error) {
 	l, now := e.lobby, e.lobby.hub.clock.Now()
 	if deadline, counting := l.views.Deadline(); counting && deadline.After(now) {
-		nextTick = deadline.Add(-(deadline.Sub(now) - 1).Truncate(time.Second))
+		untilTick = (deadline.Sub(now)-1)%time.Second + 1
 	}
 	if !now.Before(l.encoded.viewsUntil) {
 		l.encoded.views, err = l.encodeViews(now)
 		if err != nil {
-			return nil, nextTick, err
+			return nil, 0, err
 		}
 		// A stream that begins later needs a countdown whose as_of is recent.
-		l.encoded.viewsUntil = now.Add(time.Second)
-		if !nextTick.IsZero() {
-			l.encoded.viewsUntil = nextTick
-		}
+		l.encoded.viewsUntil = now.Add(cmp.Or(untilTick, time.Second))
 	}
-	return l.encoded.views, nextTick, nil
+	return l.encoded.views, untilTick, nil
 }
 
 func (l *lobby) encodeViews(now time.Time) ([]View, error) {

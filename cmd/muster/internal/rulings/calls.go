@@ -28,6 +28,7 @@ var calls = map[string]request{
 	"lobbies.history":     never,
 	"lobbies.log":         never,
 	"players.erase":       never,
+	"players.erasures":    never,
 	"players.lobbies":     never,
 	"servers.beat":        never,
 	"store.backup":        never,

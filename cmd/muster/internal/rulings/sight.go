@@ -42,8 +42,16 @@ var sights = map[string]sight{
 			"equipped_json attributes",
 		hidden: "connection rating color can_damage",
 	},
-	"Team":      {shown: "index name tag members"},
-	"Spectator": {shown: "id name connected"},
+	"Team":         {shown: "index name tag members"},
+	"Spectator":    {shown: "id name connected"},
+	"SavedLoadout": {shown: "equipped"},
+	"Equipped":     {shown: "slot id"},
+
+	"Match":       {shown: "stage attempt deadline server loaded failure result"},
+	"GameServer":  {shown: "id", seated: "address data"},
+	"StartFailed": {shown: "stage reason players"},
+	"Draft":       {shown: "turn step do of deadline choosing choices hovers maps"},
+	"DraftChoice": {shown: "turn player team do of choice how for"},
 
 	"Notification": {shown: "type lobby revision epoch seq viewer player team is_local"},
 

@@ -42,6 +42,8 @@ func generate() (definitions, error) {
 			writer.define(replyName(call), writer.accepted(call.Reply))
 		}
 	}
+	definePlayerCalls(reader, writer)
+	defineFrames(defs)
 	if err := errors.Join(reader.err, writer.err); err != nil {
 		return nil, fmt.Errorf("generating the schema: %w", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/muster/muster/cmd/muster/internal/rulings"
 )
 
 // definitions holds schemas by name. Both documents keep them under components.schemas.
@@ -73,6 +74,9 @@ func (g *generator) describeType(t reflect.Type) *jsonschema.Schema {
 	for name, property := range s.Properties {
 		property, nullable := g.adjust(property, fields[name], slices.Contains(s.Required, name))
 		s.Properties[name] = g.annotate(property, t, name, nullable)
+		if !g.reads && rulings.Hides(t, name) {
+			notForPlayers(s.Properties[name])
+		}
 	}
 	if !g.reads {
 		s.AdditionalProperties = nil

@@ -9,13 +9,13 @@ import (
 // refusals says what each status other than 200 stands for.
 var refusals = map[string]string{
 	"400": "invalid_command",
-	"401": "unauthorized: the token is missing or wrong",
+	"401": "unauthorized: the token is missing or wrong; or token_expired",
 	"403": "unauthorized: the role may not do this, or a web page of another origin sent it",
 	"404": "lobby_not_found or unknown_view",
 	"409": "Any other refusal",
 	"410": "cursor_expired",
 	"413": "too_large",
-	"429": "overloaded: nothing was done",
+	"429": "overloaded or rate_limited: nothing was done",
 	"503": "storage_full, or unavailable: the outcome is unknown, so send it again with the same id",
 }
 
@@ -31,6 +31,8 @@ func OpenAPI(version string) ([]byte, error) {
 	}
 	paths := servicePaths()
 	addLobbyPaths(paths)
+	addPlayerPaths(paths)
+	paths["/v1/feed"] = object{"get": feedOperation(defs)}
 	paths["/v1/lobbies"] = object{"get": operation("listLobbies", "Live lobbies, in order of id", jsonOf("LobbiesListReply"), queryOf(defs["LobbiesListRequest"])...)}
 	for _, call := range protocol.Calls {
 		if !call.NotOverHTTP {
@@ -75,9 +77,20 @@ func addLobbyPaths(paths object) {
 	stream := operation("stream", "The views now, then views, records and that viewer's notifications",
 		textOf("text/event-stream"), lobby, player, resume, from)
 	stream["description"] = "Server-sent events. Each event's data is one line of JSON: lobby is a LobbyReply, countdown a " +
-		"CountdownReply, roster a RosterReply, record a Record, notification a Notification, and end, the last, a Refused."
+		"CountdownReply, roster a RosterReply, match a MatchReply, draft a DraftReply, record a Record, " +
+		"notification a Notification, and end, the last, a Refused."
 	stream["responses"].(object)["204"] = object{"description": "The lobby is closed, and Last-Event-ID is its stream's last event"}
 	paths["/v1/lobbies/{lobby}/stream"] = object{"get": stream}
+}
+
+func feedOperation(defs definitions) object {
+	query := defs["FeedReadRequest"].CloneSchemas()
+	query.PropertyOrder = []string{"cursor", "from", "types"}
+	resume := parameter("header", "Last-Event-ID", "The cursor to go on from. It wins over the query's.", &jsonschema.Schema{Type: "string"})
+	feed := operation("feed", "Every lobby's records, each once", textOf("text/event-stream"), append(queryOf(query), resume)...)
+	feed["description"] = "Server-sent events, whose ids are cursors. Each record event holds a Record, unreadable names the lobbies " +
+		"of stored messages that are left out, and end, the last, holds a Refused."
+	return feed
 }
 
 func servicePaths() object {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -24,8 +25,12 @@ func newWriter(defs definitions) *generator {
 	g.use(domain.Duration(0), &jsonschema.Schema{Type: "number", Description: "Seconds."})
 	g.use(domain.LobbyID(""), &jsonschema.Schema{Type: "string", Pattern: lobbyPattern})
 	g.use([]byte{}, base64)
+	g.use(domain.TeamRef{}, ref("TeamRef"))
+	g.use(domain.RawJSON(""), anyJSON)
+	g.use(json.RawMessage{}, anyJSON)
 	defineChoice(g, domain.RolePlayer, domain.RoleSpectator)
 	defineChoice(g, domain.PhaseOpen, domain.PhaseCountdown, domain.PhaseStarted, domain.PhaseClosed)
+	defineChoice(g, domain.Stages()...)
 	defineChoice(g, domain.SelectionNone, domain.SelectionBootstrapped, domain.SelectionConfirmed,
 		domain.SelectionIsVerified, domain.SelectionLocked)
 

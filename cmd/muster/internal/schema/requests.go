@@ -2,9 +2,7 @@ package schema
 
 import (
 	"encoding/json"
-	"maps"
 	"reflect"
-	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -38,6 +36,9 @@ func newReader(defs definitions) *generator {
 	})
 	g.use(domain.Role(""), ref("Role"))
 	g.use([]byte{}, base64)
+	g.use(domain.RawJSON(""), anyJSON)
+	g.use(domain.Stage(""), ref("Stage"))
+	g.name(domain.DraftStep{}, "DraftStepSetting", g.describe(domain.DraftStep{}))
 
 	// Commands hold their settings as a map, which the rules lay over a domain.Settings.
 	patch := g.describe(domain.Settings{})
@@ -46,7 +47,10 @@ func newReader(defs definitions) *generator {
 	return g
 }
 
-var base64 = &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
+var (
+	base64  = &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
+	anyJSON = &jsonschema.Schema{Description: "Any JSON."}
+)
 
 // defineCommands defines Command as one of the commands, each with the fields that any command may carry.
 func defineCommands(g *generator) {
@@ -56,6 +60,7 @@ func defineCommands(g *generator) {
 	for name, description := range map[string]string{
 		"id":              "Makes the command safe to send again: a repeat does nothing, and gets the first reply.",
 		"by":              "The player whose rights are checked. Without it the command has the server's authority.",
+		"server":          "Refuses the command unless this is the lobby's game server.",
 		"source":          "Names the sender, for the history and the logs.",
 		"expect_revision": "Refuses the command if the lobby has changed since this revision.",
 	} {
@@ -65,9 +70,13 @@ func defineCommands(g *generator) {
 	all := newUnion("A command, told apart by its type.")
 	for _, command := range domain.Commands() {
 		s := g.describe(command)
-		maps.Copy(s.Properties, shared.CloneSchemas().Properties)
-		s.PropertyOrder = slices.Concat(s.PropertyOrder, shared.PropertyOrder)
+		for _, name := range shared.PropertyOrder {
+			if s.Properties[name] == nil { // The commands about a server have a server field of their own.
+				s.Properties[name], s.PropertyOrder = shared.Properties[name].CloneSchemas(), append(s.PropertyOrder, name)
+			}
+		}
 		name := domain.CommandType(command)
+		markCommand(s, name)
 		all.add(g, reflect.TypeOf(command).Name()+"Command", name, vocabulary.Commands[name], s)
 	}
 	g.define("Command", all.Schema)

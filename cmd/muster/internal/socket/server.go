@@ -6,7 +6,6 @@ package socket
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -30,9 +29,6 @@ import (
 	"github.com/muster/muster/internal/access"
 	"github.com/muster/muster/internal/wire"
 )
-
-// DefaultMaxSockets bounds a process's sockets unless its [Config] says otherwise.
-const DefaultMaxSockets = 50_000
 
 // Config says how a [Server] serves.
 type Config struct {
@@ -81,7 +77,6 @@ type Server struct {
 
 // Start returns a server that takes sockets. The caller must call Stop.
 func Start(cfg Config) (*Server, error) {
-	cfg.MaxSockets = cmp.Or(cfg.MaxSockets, DefaultMaxSockets)
 	process, err := presence.Start(presence.Config{Client: cfg.Client, Namespace: cfg.Namespace, Clock: cfg.Clock, Log: cfg.Log})
 	if err != nil {
 		return nil, err

@@ -36,7 +36,9 @@ type Command struct {
 	Data      string        `group:"Store" placeholder:"DIR" help:"The data folder (default: ./muster-data)."`
 	Sync      string        `group:"Store" placeholder:"always|DURATION" help:"Sync to disk before each reply, or this often (default: always)."`
 	Retention time.Duration `group:"Store" default:"336h" placeholder:"DURATION" help:"How long records are kept. A lobby lives for at most half of it (default: ${default})."`
-	MaxStore  byteSize      `group:"Store" placeholder:"SIZE" help:"The most that the records may take, such as 10GiB or 500MB (default: no limit)."`
+	MaxStore  byteSize      `group:"Store" placeholder:"SIZE" help:"The most that the records may take, such as 10GiB or 500MB (default: 70% of the room that NATS allows)."`
+
+	AcceptDataLoss bool `group:"Store" help:"Go on with a store that has lost records, which is otherwise refused."`
 
 	credentialFlags
 	InboxPrefix []string `group:"Access" placeholder:"PREFIX" help:"A prefix of reply subjects to answer to, besides _INBOX. Repeatable."`
@@ -50,7 +52,9 @@ type Command struct {
 	Cert      string `group:"Worker" placeholder:"FILE" help:"A PEM client certificate, for --nats."`
 	Key       string `group:"Worker" placeholder:"FILE" help:"The client certificate's PEM key."`
 
-	Demo demoFlags `embed:""`
+	Demo      demoFlags      `embed:""`
+	Players   playerFlags    `embed:""`
+	Allocator allocatorFlags `embed:""`
 }
 
 // feature is an optional part of the serving process. It has a file of its own, with a struct of flags that
@@ -62,7 +66,7 @@ type feature interface {
 	start(context.Context, *node) error
 }
 
-func (c *Command) features() []feature { return []feature{&c.Demo} }
+func (c *Command) features() []feature { return []feature{&c.Demo, &c.Players, &c.Allocator} }
 
 // listenAddress returns "" for a listener that is turned off.
 func listenAddress(flag string) string {
@@ -126,7 +130,7 @@ func (c *Command) checkEmbedded(line *kong.Context) error {
 				"use --game-token, --observer-token, --admin-token, --tls-cert and --tls-key", flag)
 		}
 	}
-	if c.natsAddress() == "" && listenAddress(c.HTTP) == "" {
+	if c.natsAddress() == "" && listenAddress(c.HTTP) == "" && listenAddress(c.Players.Public) == "" {
 		return errors.New("with --listen and --http both off, nobody could connect")
 	}
 	_, err := c.syncInterval()

@@ -31,10 +31,10 @@ type node struct {
 	keys        *access.Keyring
 	certificate *access.Certificate
 
-	web     *gateway.Server
-	server  *embedded.Server
-	conns   []*nats.Conn
-	service *bus.Service
+	web, public *gateway.Server
+	server      *embedded.Server
+	conns       []*nats.Conn
+	service     *bus.Service
 
 	backend      gateway.Backend // Features may add to it before the gateway opens.
 	announcement string          // Features add lines to it, which are printed after the addresses.
@@ -78,7 +78,8 @@ func (n *node) start(ctx context.Context, catalogs []namedCatalog) error {
 		return err
 	}
 	n.service, err = bus.Start(ctx, conn, bus.Config{
-		Namespace: flags.Namespace, Embedded: n.server != nil, Synced: interval == 0, Replicas: flags.Replicas,
+		Namespace: flags.Namespace, Embedded: n.server != nil, Synced: interval == 0, SyncInterval: interval,
+		Replicas: flags.Replicas, AcceptDataLoss: flags.AcceptDataLoss,
 		Retention: flags.Retention, MaxStore: int64(flags.MaxStore), InboxPrefixes: flags.InboxPrefix,
 		Version: version.String(), Log: n.log,
 	})

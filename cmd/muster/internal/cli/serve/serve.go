@@ -40,11 +40,9 @@ func (c *Command) Run(ctx context.Context, std *term.Streams, line *kong.Context
 	if err := n.loadCredentials(); err != nil {
 		return err
 	}
+	defer n.closeHTTP()
 	if err := n.listenHTTP(); err != nil {
 		return err
-	}
-	if n.web != nil {
-		defer n.web.Close()
 	}
 	if err = n.start(ctx, catalogs); err == nil {
 		err = n.serve(ctx, std, hangups)
@@ -55,20 +53,17 @@ func (c *Command) Run(ctx context.Context, std *term.Streams, line *kong.Context
 	return cmp.Or(err, n.stop())
 }
 
-// serve starts the features, opens the gateway, and waits for ctx to end.
+// serve starts the features, opens the gateways, and waits for ctx to end.
 func (n *node) serve(ctx context.Context, std *term.Streams, hangups <-chan os.Signal) error {
+	if err := n.connectBackend(ctx); err != nil {
+		return err
+	}
 	for _, f := range n.flags.features() {
 		if err := f.start(ctx, n); err != nil {
 			return err
 		}
 	}
-	var failed <-chan error
-	if n.web != nil {
-		if err := n.openGateway(ctx); err != nil {
-			return err
-		}
-		failed = n.web.Stopped()
-	}
+	n.openGateways()
 	n.announce(std)
 	for {
 		select {
@@ -77,7 +72,9 @@ func (n *node) serve(ctx context.Context, std *term.Streams, hangups <-chan os.S
 		case <-ctx.Done():
 			n.log.Info().Msg("stopping")
 			return nil
-		case err := <-failed:
+		case err := <-failureOf(n.public):
+			return fmt.Errorf("serving players: %w", err)
+		case err := <-failureOf(n.web):
 			return fmt.Errorf("serving HTTP: %w", err)
 		}
 	}
@@ -94,6 +91,10 @@ func (n *node) announce(std *term.Streams) {
 	if n.web != nil {
 		text += "  HTTP  " + n.web.URL() + "  (open it for the console)\n"
 		event.Str("http", n.web.URL())
+	}
+	if n.public != nil {
+		text += "  Players  " + n.public.URL() + "\n"
+		event.Str("public", n.public.URL())
 	}
 	event.Msg("serving")
 	fmt.Fprint(std.Out, text+n.announcement)

@@ -121,7 +121,7 @@ func TestServeLoadsCatalogsAndKeepsTheDemosToItself(t *testing.T) {
 	s = clitest.Serve(t, "--demo")
 	s.Expect(200, "warden", "/v1/api/catalog.list", `{"name":"demo"}`, "")
 	s.Expect(200, `"catalog":null`, serveCommands, `{"type":"create"}`, "")
-	s.Await(func() bool { return strings.Count(s.Ask("list").Succeeds(), "demo-") == 4 })
+	s.Await(func() bool { return strings.Count(s.Ask("list").Succeeds(), "demo-") == 5 })
 	if status := s.Stop(); status != 0 || strings.Contains(s.Log.String(), `"level":"warn"`) {
 		t.Errorf("it exited with %d: %s", status, &s.Log)
 	}
