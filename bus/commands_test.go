@@ -22,11 +22,11 @@ func TestACommandIsOneRecordOnItsLobbysSubject(t *testing.T) {
 
 	equal(t, "the first event's player", accepted.Events[0]["player"], "76561198000000001")
 	equal(t, "the refusal", refused.raw,
-		`{"ok":false,"lobby":"eu-1","id":"b","revision":3,"error":{"code":"lobby_full","message":"the lobby has all of its 1 players"}}`)
+		`{"ok":false,"lobby":"eu-1","id":"b","revision":3,"error":{"code":"lobby_full","message":"the lobby has all of its 1 players","details":{"max_players":1}}}`)
 	last, err := r.stream().GetLastMsgForSubject(t.Context(), fmt.Sprintf("_muster.log.%d.eu-1", wire.Bucket("eu-1")))
 	must(t, err)
-	equal(t, "the stored record", string(last.Data), `{"v":1,"rules":1,"lobby":"eu-1","revision":3,"at":"2026-01-05T18:00:00Z",`+
-		`"command":{"id":"b","type":"join","player":"bo"},"error":{"code":"lobby_full","message":"the lobby has all of its 1 players"}}`)
+	equal(t, "the stored record", string(last.Data), `{"v":1,"rules":2,"lobby":"eu-1","revision":3,"at":"2026-01-05T18:00:00Z",`+
+		`"command":{"id":"b","type":"join","player":"bo"},"error":{"code":"lobby_full","message":"the lobby has all of its 1 players","details":{"max_players":1}}}`)
 	equal(t, "records", r.stored(), 3)
 	equal(t, "a command without an id gets a UUIDv7", r.send("eu-1", `{"type":"keepalive"}`).ID[14:15], "7")
 }

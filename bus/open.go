@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/muster/muster/bus/internal/catalogs"
+	"github.com/muster/muster/bus/internal/digests"
 	"github.com/muster/muster/bus/internal/owner"
 	"github.com/muster/muster/bus/internal/store"
 )
@@ -54,11 +55,11 @@ func (s *Service) open(ctx context.Context) (err error) {
 	if err := prepareStore(ctx, s.store, &s.cfg); err != nil {
 		return err
 	}
-	s.catalogs = catalogs.New(s.store.Meta, s.cfg.Embedded)
+	s.catalogs, s.digests = catalogs.New(s.store.Meta, s.cfg.Embedded), digests.NewSender(s.publish)
 	s.owner, err = owner.New(ctx, owner.Config{
 		Namespace: s.namespace, Store: s.store, Catalogs: s.catalogs, Index: s.index, Metrics: s.metrics, Log: s.cfg.Log,
 		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
-		Alone: s.cfg.Embedded, Publish: s.publish, Leased: s.awaitLease, Resumed: s.outages.resumed,
+		Alone: s.cfg.Embedded, Publish: s.publish, Digests: s.digests, Leased: s.awaitLease, LeasedNow: s.leased, Resumed: s.outages.resumed,
 	})
 	if err != nil {
 		return err

@@ -64,7 +64,8 @@ type request struct {
 	path       string // the subject, without its namespace
 	inbox      string // the reply subject that a client gave
 	fromWorker bool
-	respond    func(answer []byte) // called once
+	relayed    bool
+	respond    func(answer []byte) // called once; with nil if another worker has answered the client
 
 	// Read from the path.
 	kind   string
@@ -88,19 +89,18 @@ func (s *Service) receive(msg *nats.Msg) {
 	s.unanswered.Add(1)
 	s.accept(&request{Data: msg.Data, path: msg.Subject[len(s.namespace)+1:], inbox: msg.Reply, respond: func(answer []byte) {
 		defer s.unanswered.Done()
-		if msg.Reply != "" {
+		if msg.Reply != "" && answer != nil {
 			s.publish(msg.Reply, answer)
 		}
 	}})
 }
 
 // receiveForwarded takes another worker's request.
-func (s *Service) receiveForwarded(msg *nats.Msg) {
+func (s *Service) receiveForwarded(path string, msg *nats.Msg) {
 	if !strings.HasPrefix(msg.Reply, s.namespace.Own("inbox.")) && !wire.IsInbox(msg.Reply, nil) {
 		return
 	}
-	path := msg.Subject[len(s.workerSubject(s.keeper.Self(), "")):]
-	s.accept(&request{Data: msg.Data, path: path, fromWorker: true, respond: func(answer []byte) { s.publish(msg.Reply, answer) }})
+	s.accept(&request{Data: msg.Data, path: path, fromWorker: true, respond: func(answer []byte) { s.answerWorker(msg.Reply, answer) }})
 }
 
 // ask makes a request of the service's own, and waits for whichever worker it is for.

@@ -65,6 +65,7 @@ func (s *Service) forward(r *request) {
 		r.respond([]byte(movedAnswer))
 	case s.keeper == nil || s.ctx.Err() != nil:
 		err = errors.New("the service is stopping")
+	case s.relay(r):
 	default:
 		err = s.spawn(s.pools.forwards, slotTime, func(ctx context.Context) {
 			if err := s.offerUntilTaken(ctx, r); err != nil {

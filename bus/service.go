@@ -3,7 +3,6 @@ package bus
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/muster/muster/bus/internal/catalogs"
+	"github.com/muster/muster/bus/internal/digests"
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/lease"
 	"github.com/muster/muster/bus/internal/metrics"
@@ -36,6 +36,8 @@ type Service struct {
 	owner    *owner.Owner
 	data     dataServices
 	keeper   *lease.Keeper // nil if embedded
+	relays   *relays       // nil if embedded
+	digests  *digests.Sender
 	left     chan struct{} // closed when the keeper has returned
 
 	public, private *intake
@@ -98,22 +100,6 @@ func (s *Service) serve(ctx context.Context) (err error) {
 	s.work.Go(s.watchOutages)
 	prefix := s.cfg.Namespace + "."
 	s.public, err = listen(s.nc, s.cfg.Namespace, s.receive, prefix+"cmd.>", prefix+"get.>", prefix+"api.>")
-	return err
-}
-
-func (s *Service) joinWorkers(ctx context.Context) (err error) {
-	keeper := lease.NewKeeper(s.nc, s.store.Leases, s.namespace, s.cfg.Log)
-	s.keeper, s.left = keeper, make(chan struct{})
-	s.private, err = listen(s.nc, "", s.receiveForwarded, s.workerSubject(keeper.Self(), ">"))
-	s.work.Go(func() {
-		defer close(s.left)
-		if err := keeper.Run(s.ctx, s.owner); err != nil && s.ctx.Err() == nil {
-			s.cfg.Log.Error().Err(err).Msg("this worker cannot hold buckets")
-		}
-	})
-	if err == nil && !keeper.Await(ctx) {
-		err = fmt.Errorf("gave up waiting for a lease: %w", ctx.Err())
-	}
 	return err
 }
 

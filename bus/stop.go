@@ -45,6 +45,7 @@ func (s *Service) stop(ctx context.Context) error {
 	}
 	s.owner.Close()
 	s.work.Wait()
+	s.digests.Flush()
 	s.store.Close()
 	flush(ctx, s.nc)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/muster/muster/bus/internal/catalogs"
+	"github.com/muster/muster/bus/internal/digests"
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/metrics"
 	"github.com/muster/muster/bus/internal/publish"
@@ -61,6 +62,9 @@ type Config struct {
 	Publish func(subject string, data []byte)
 	// Leased reports whether the buckets are still surely this process's. It may wait a moment to find out.
 	Leased func() bool
+	// LeasedNow is Leased without the wait.
+	LeasedNow func() bool
+	Digests   *digests.Sender
 }
 
 // Owner holds buckets. It is safe for concurrent use.
@@ -73,7 +77,8 @@ type Owner struct {
 	sampledLog zerolog.Logger // for what an outage would otherwise repeat for every lobby
 	buckets    [wire.Buckets]atomic.Pointer[bucket]
 	followers  map[*store.Stream]*store.Follower
-	loads      chan struct{} // a slot for each load that is running
+	vouched    map[*store.Stream]string // the subject of each stream's digests
+	loads      chan struct{}            // a slot for each load that is running
 
 	runnable chan *Lobby
 
@@ -94,13 +99,14 @@ func New(ctx context.Context, cfg Config) (*Owner, error) {
 	o := &Owner{
 		reader: reader, stalls: stalls{lobbies: map[*store.Stream]map[*Lobby]bool{}},
 		Config: cfg, salt: rand.Text(), followers: map[*store.Stream]*store.Follower{},
-		loads: make(chan struct{}, maxLoads), runnable: make(chan *Lobby),
+		vouched: map[*store.Stream]string{}, loads: make(chan struct{}, maxLoads), runnable: make(chan *Lobby),
 	}
 	o.publishing = publish.Config{
 		Namespace: cfg.Namespace, Send: cfg.Publish, Now: cfg.Now, Busy: func() bool { return o.running.Load() >= busyLobbies },
 	}
 	o.sampledLog = cfg.Log.Sample(&zerolog.BurstSampler{Burst: 5, Period: time.Second})
-	for _, stream := range cfg.Store.Streams() {
+	for number, stream := range cfg.Store.Streams() {
+		o.vouched[stream] = o.vouchedSubject(number)
 		follower, err := stream.Follow(ctx)
 		if err != nil {
 			return nil, err

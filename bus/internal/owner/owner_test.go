@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/muster/muster/bus/internal/catalogs"
+	"github.com/muster/muster/bus/internal/digests"
 	"github.com/muster/muster/bus/internal/directory"
 	"github.com/muster/muster/bus/internal/metrics"
 	"github.com/muster/muster/bus/internal/store"
@@ -46,6 +47,7 @@ func startOwner(t *testing.T, s *store.Store, publish func(string, []byte)) *Own
 		Namespace: "muster", Store: s, Catalogs: catalogs.New(s.Meta, true), Index: directory.New(), Metrics: metrics.New(),
 		Now: time.Now, AfterFunc: func(d time.Duration, f func()) Timer { return time.AfterFunc(d, f) },
 		Publish: publish, Resumed: func() time.Time { return time.Time{} }, Leased: func() bool { return true },
+		LeasedNow: func() bool { return true }, Digests: digests.NewSender(publish),
 	})
 	must(t, err)
 	t.Cleanup(o.Close)

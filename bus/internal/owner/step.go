@@ -139,6 +139,7 @@ func (l *Lobby) commit(records []*domain.Record) (encoded []byte, err error) {
 			l.state = nil
 			return nil, err
 		}
+		b.vouch(at)
 		l.stored(record, encoded, at)
 	}
 	return encoded, nil

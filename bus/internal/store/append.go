@@ -83,7 +83,7 @@ func (s *Stream) noteStored(ctx context.Context, at Sequence, size int64) {
 		s.keep(at)
 	}
 	s.replicas.saw(at)
-	s.noteOwn(at)
+	s.Spare(at)
 	if s.refusedAt.Load() != nil {
 		s.refusedAt.Store(nil)
 	}

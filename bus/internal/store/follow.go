@@ -7,8 +7,9 @@ import (
 	"time"
 )
 
-// Follower finds the records that this process did not see stored: a former owner's, or one of its own whose
-// acknowledgement came too late. It polls, since a consumer takes the cluster seconds to replace after a failure.
+// Follower finds the records that no owner saw stored: a former owner's, or one whose acknowledgement came too late.
+// A record that was passed to [Stream.Spare] counts as this process's own.
+// It polls, since a consumer takes the cluster seconds to replace after a failure.
 type Follower struct {
 	stream   *Stream
 	position atomic.Uint64
@@ -29,7 +30,8 @@ func (s *Stream) Follow(ctx context.Context) (*Follower, error) {
 	return f, nil
 }
 
-func (s *Stream) noteOwn(at Sequence) {
+// Spare says that the follower need not read a record, since its lobby's owner saw it stored.
+func (s *Stream) Spare(at Sequence) {
 	s.ackedMu.Lock()
 	defer s.ackedMu.Unlock()
 	if s.acked != nil {
