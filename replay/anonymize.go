@@ -11,8 +11,9 @@ import (
 // does. The same text gets the same alias in every lobby, and memory follows the lobbies that are open at once.
 // The zero value is ready for use.
 //
-// It replaces player ids and names, attributes' keys and values, connections, parties, sources and command ids, and
-// drops whatever a loadout holds beside its slots and indexes. Lobby ids, teams, maps, picks and cosmetics stay.
+// It replaces player ids and names, attributes' keys and values, connections, parties, sources, command ids, notes,
+// game servers and the texts of results, and drops whatever a loadout holds beside its slots and entries. Lobby ids,
+// teams, maps, picks, ratings and cosmetics stay.
 type Anonymizer struct {
 	aliases anonymize.Aliases
 }

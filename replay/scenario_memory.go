@@ -122,10 +122,11 @@ func nthCode(n int) string {
 	return string(code)
 }
 
-func (t *MemoryTarget) beat(server string) error {
+// beat counts a game server as alive from now until the given time has passed.
+func (t *MemoryTarget) beat(server string, length time.Duration) error {
 	err := t.lobby.CheckServer(server)
 	if err == nil {
-		t.env.Beat = t.env.Now
+		t.env.Beat = t.env.Now.Add(length)
 	}
 	return err
 }

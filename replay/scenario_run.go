@@ -59,9 +59,9 @@ func (r *scenarioRun) play(ctx context.Context, step *script.Step) (*script.Mism
 	switch step.Action {
 	case script.Outage:
 		memory.env.Resumed = memory.env.Now.Add(step.Wait)
-		return r.wait(ctx, step)
+		return nil, nil
 	case script.Beat:
-		return matchRefusal(step, step.Action, refusalOnWire(memory.beat(step.Server))), nil
+		return matchRefusal(step, step.Action, refusalOnWire(memory.beat(step.Server, step.Wait))), nil
 	case script.Wait:
 		return r.wait(ctx, step)
 	case script.Expect:
@@ -127,7 +127,7 @@ func (r *scenarioRun) matchEffects(ctx context.Context, step *script.Step, revis
 		return nil, err
 	}
 	for _, record := range r.records.take(after, r.reached) {
-		if fired := messageField[[]any](record, "events"); step.IsWait() {
+		if fired := messageField[[]any](record, "events"); step.Action == script.Wait {
 			events = append(events, fired...)
 		}
 	}

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -82,7 +83,8 @@ func (v *Verifier) decide(r *domain.Record) ([]*domain.Record, string) {
 type rerun struct {
 	lobby   *domain.Lobby
 	catalog *catalog.Catalog
-	resumed time.Time
+	// The end of the last outage and the last beat are kept, since each is in only one record.
+	resumed, beat time.Time
 }
 
 func (s *rerun) begin(e Entry) error {
@@ -106,7 +108,15 @@ func (s *rerun) step(r *domain.Record, req *domain.Request) domain.Outcome {
 	if env.Resumed.After(s.resumed) {
 		s.resumed = env.Resumed
 	}
-	env.Catalog, env.Resumed = s.catalog, s.resumed
+	if env.Beat.After(s.beat) {
+		s.beat = env.Beat
+	}
+	env.Catalog, env.Resumed, env.Beat = s.catalog, s.resumed, s.beat
+	// Under other settings or rules a record may need a draw or a join code that it never had.
+	env.Seed = cmp.Or(env.Seed, "replay")
+	if env.Code == "" && r.Command.Type == "new_code" {
+		env.Code = nthCode(int(r.Revision))
+	}
 	return s.lobby.Step(req, env)
 }
 

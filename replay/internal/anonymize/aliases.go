@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/replay/internal/story"
 )
 
 // mostNumbered is how many texts of one kind get a number, which reads well but has to be remembered.
@@ -20,13 +21,33 @@ const mostNumbered = 10_000
 type Aliases struct {
 	numbered map[string]map[string]string // by kind
 	key      []byte
-	// mentioned has, for each open lobby, the ids and names with which a message may begin.
-	mentioned map[domain.LobbyID]map[string]string
+	lobbies  map[domain.LobbyID]*lobby // the open ones
+}
+
+// lobby is what the records of one lobby have said so far.
+type lobby struct {
+	// mentioned has the alias of each id and name, with which a message may begin.
+	mentioned map[string]string
+	names     map[domain.PlayerID]string
+	// picksPlayers is whether a turn is running in which a choice is a player.
+	picksPlayers bool
+}
+
+func (l *lobby) note(event domain.Event) {
+	if id, name := story.NameIn(event); id != "" {
+		l.names[id] = name
+	}
+	switch e := event.(type) {
+	case domain.TurnStarted:
+		l.picksPlayers = e.Of == "players"
+	case domain.StageChanged:
+		l.picksPlayers = false
+	}
 }
 
 func (a *Aliases) init() {
 	if a.key == nil {
-		a.numbered, a.mentioned, a.key = map[string]map[string]string{}, map[domain.LobbyID]map[string]string{}, []byte(rand.Text())
+		a.numbered, a.lobbies, a.key = map[string]map[string]string{}, map[domain.LobbyID]*lobby{}, []byte(rand.Text())
 	}
 }
 

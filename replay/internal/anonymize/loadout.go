@@ -17,8 +17,9 @@ import (
 func (w rewriter) loadout(owner domain.PlayerID, raw jsontext.Value) []byte {
 	var kept struct {
 		Equipped []struct {
-			Slot  string  `json:"slot"`
-			Index float64 `json:"catalog_index"`
+			Slot  string         `json:"slot"`
+			Index *float64       `json:"catalog_index,omitzero"`
+			ID    jsontext.Value `json:"id,omitzero"`
 		} `json:"equipped"`
 	}
 	payload := strings.TrimPrefix(jsondiff.Text(raw), "\ufeff")

@@ -9,24 +9,27 @@ import (
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/replay/internal/retell"
+	"github.com/muster/muster/replay/internal/story"
 )
 
 // rewriter is the work on one record.
 type rewriter struct {
 	*Aliases
-	original  *domain.Record
-	mentioned map[string]string
+	*lobby
+	original *domain.Record
+	// quoted has the alias of each choice and game server in this record, which its refusal may quote.
+	quoted map[string]string
 }
 
 // Record returns an anonymized copy of a lobby's next record.
 func (a *Aliases) Record(r *domain.Record) (*domain.Record, error) {
 	a.init()
-	if a.mentioned[r.Lobby] == nil {
-		a.mentioned[r.Lobby] = map[string]string{}
+	if a.lobbies[r.Lobby] == nil {
+		a.lobbies[r.Lobby] = &lobby{mentioned: map[string]string{}, names: map[domain.PlayerID]string{}}
 	}
-	w := rewriter{Aliases: a, original: r, mentioned: a.mentioned[r.Lobby]}
+	w := rewriter{Aliases: a, lobby: a.lobbies[r.Lobby], original: r, quoted: map[string]string{}}
 	if r.Closes() {
-		delete(a.mentioned, r.Lobby)
+		delete(a.lobbies, r.Lobby)
 	}
 	command, err := w.command()
 	if err != nil {
@@ -35,7 +38,10 @@ func (a *Aliases) Record(r *domain.Record) (*domain.Record, error) {
 	out := *r
 	out.Command, out.Inputs, out.Events, out.Secret = command, rewrite(w, r.Inputs), rewrite(w, r.Events), ""
 	if r.Error != nil {
-		out.Error = &domain.Refusal{Code: r.Error.Code, Message: w.message(r.Error.Code, r.Error.Message)}
+		out.Error = w.refusal(r.Error)
+	}
+	for _, e := range r.Events {
+		w.note(e)
 	}
 	return &out, nil
 }
@@ -97,6 +103,9 @@ func (w rewriter) value(v reflect.Value) reflect.Value {
 	return out
 }
 
+// freeText has the kind of alias for each field whose text is the sender's own.
+var freeText = map[string]string{"Party": "party", "Note": "note", "Address": "address"}
+
 func (w rewriter) fields(v, out reflect.Value) {
 	var owner domain.PlayerID
 	player := v.FieldByName("Player")
@@ -110,8 +119,15 @@ func (w rewriter) fields(v, out reflect.Value) {
 		switch target := out.FieldByIndex(field.Index); {
 		case field.Name == "Name" && player.IsValid():
 			target.SetString(w.name(owner, value.String()))
-		case field.Name == "Party":
-			target.SetString(w.of("party", value.String()))
+		case freeText[field.Name] != "":
+			target.SetString(w.of(freeText[field.Name], value.String()))
+		case field.Name == "Server":
+			w.quoted[value.String()] = w.of("gs", value.String())
+			target.SetString(w.quoted[value.String()])
+		case field.Name == "Choice":
+			target.Set(w.choice(v, value))
+		case field.Type == reflect.TypeFor[domain.RawJSON]():
+			target.SetString(w.object(value.String()))
 		case field.Name == "Attributes":
 			target.Set(reflect.ValueOf(w.attributes(value.Interface())))
 		case field.Name == "EquippedJSON":
@@ -128,8 +144,11 @@ func (w rewriter) fields(v, out reflect.Value) {
 // player's id gets the id's alias.
 func (w rewriter) name(owner domain.PlayerID, given string) string {
 	name := given
+	if r := w.original; r.Command.Type == "rename" && r.Error == nil { // With no event, it gave the name that they had.
+		name = w.names[owner]
+	}
 	for _, e := range w.original.Events {
-		id, cleaned := namedBy(e)
+		id, cleaned := story.NameIn(e)
 		if id != "" && (id == owner || owner == "") {
 			owner, name = id, cleaned
 			if cleaned == given {
@@ -142,16 +161,6 @@ func (w rewriter) name(owner domain.PlayerID, given string) string {
 	}
 	w.mentioned[name] = w.of("name", name)
 	return w.mentioned[name]
-}
-
-func namedBy(e domain.Event) (domain.PlayerID, string) {
-	switch e := e.(type) {
-	case domain.PlayerJoined:
-		return e.Player, e.Name
-	case domain.PlayerReconnected:
-		return e.Player, e.Name
-	}
-	return "", ""
 }
 
 func (w rewriter) attributes(values any) any {
@@ -178,21 +187,4 @@ func replaceEach[V any](w rewriter, values map[string]V, replace func(V) V) map[
 		out[alias] = replace(values[key])
 	}
 	return out
-}
-
-// aboutTeams has the codes whose messages begin with a team's name, which may look like a player's.
-var aboutTeams = []domain.Code{domain.CodeTeamFull, domain.CodeTeamExists}
-
-// message replaces the id or name with which a message about a member begins. The rules put them nowhere else,
-// and a search of the whole sentence would garble it for a player called "a".
-func (w rewriter) message(code domain.Code, text string) string {
-	if slices.Contains(aboutTeams, code) {
-		return text
-	}
-	for end := len(text); end > 0; end = strings.LastIndexByte(text[:end], ' ') {
-		if alias, known := w.mentioned[text[:end]]; known {
-			return alias + text[end:]
-		}
-	}
-	return text
 }

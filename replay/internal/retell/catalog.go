@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/jsonout"
@@ -19,7 +21,13 @@ const mostEntries = 100
 func (w *writer) catalog(c *catalog.Catalog, records []*domain.Record) {
 	characters, items := c.Characters(), c.Items()
 	if total := len(characters) + len(items); total > mostEntries {
-		characters, items = mentionsIn(records).keep(characters, items)
+		mentioned := mentionsIn(records)
+		if everSet(records, func(s *domain.Settings) bool { return len(s.Draft) > 0 || len(s.PickLimits) > 0 }) {
+			for i := range characters { // A draw is from them all, and a limit may name any tag.
+				mentioned.add(characters[i].ID)
+			}
+		}
+		characters, items = mentioned.keep(characters, items)
 		w.printf("# Of the catalog's %d entries, these are the ones that the commands could have meant.\n", total)
 	}
 	w.printf("catalog:\n")
@@ -51,7 +59,9 @@ func mentionsIn(records []*domain.Record) mentions {
 		case domain.PickCharacter:
 			m.add(append(c.Items, c.Character, c.AssetID)...)
 			m.addNumbers(jsonout.Value(nil, c.CatalogIndex))
-			m.addNumbers(c.EquippedJSON)
+			m.addLoadout(c.EquippedJSON)
+		case domain.Choose:
+			m.add(c.Items...)
 		case domain.Join:
 			joins = []domain.Join{c}
 		case domain.JoinParty:
@@ -60,7 +70,7 @@ func mentionsIn(records []*domain.Record) mentions {
 			joins = c.Players
 		}
 		for _, join := range joins {
-			m.addNumbers(join.EquippedJSON)
+			m.addLoadout(join.EquippedJSON)
 		}
 	}
 	return m
@@ -73,6 +83,15 @@ func (m mentions) add(names ...string) {
 		if name != "" {
 			m[foldCase(name)] = true
 		}
+	}
+}
+
+// addLoadout adds every number and text in a loadout, which may be an object or a string that holds one.
+func (m mentions) addLoadout(loadout []byte) {
+	m.addNumbers(loadout)
+	decoder := jsontext.NewDecoder(strings.NewReader(strings.TrimPrefix(jsondiff.Text(loadout), "\ufeff")))
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
+		m.add(token.String())
 	}
 }
 

@@ -30,6 +30,7 @@ func (w *writer) checks(records []*domain.Record) {
 		w.printf("    refused: %s\n", scalar(refusal.Code))
 		return
 	}
+	w.seed(records)
 	w.printf("    emits: %s\n", flowList(emits))
 	if !touched || len(released) > mostNotifies {
 		return
@@ -44,6 +45,10 @@ func emitted(e domain.Event) string {
 	switch e.(type) {
 	case domain.TeamChanged, domain.HostChanged, domain.PlayerLeft, domain.SelectionRejected:
 		fields = only(e, "player", "team", "reason")
+	case domain.ChoiceMade:
+		fields = only(e, "player", "choice", "how")
+	case domain.StageChanged, domain.StartFailed, domain.ServerReleased:
+		fields = only(e, "stage", "reason", "players")
 	default:
 		return domain.EventType(e)
 	}
@@ -65,6 +70,10 @@ func (w *writer) expectations() {
 	w.printf("      countdown: %s\n", flowMap(only(countdown, "phase", "round", "map", "ready", "waiting_for")))
 	w.printf("      lobby: %s\n", flowMap(only(w.views.Lobby(), "has_password", "banned", "epoch")))
 	w.printf("      analytics: %s\n", flowMap(only(w.views.Analytics(), "counts")))
+	if w.views.Staged() {
+		w.printf("      match: %s\n", flowMap(only(w.views.Match(), "stage", "attempt", "loaded")))
+		w.printf("      draft: %s\n", flowMap(only(w.views.Draft(), "turn", "choosing", "maps")))
+	}
 	w.printf("      roster:\n        host: %s\n", flowOf(roster.Host))
 	w.block("        ", "players", each(roster.Players, "id", "team", "connected", "ready", "character", "selection"))
 	w.block("        ", "spectators", each(roster.Spectators, "id", "connected"))

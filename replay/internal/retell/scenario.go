@@ -24,16 +24,17 @@ type writer struct {
 
 	now       time.Time
 	idleSince time.Time // in the scenario
-	resumed   time.Time // the end of an outage that keepalives are to bridge
+	resumed   time.Time // the end of the last outage that the scenario stands in for
+	exact     bool      // whether outages are written as such, which only a run in memory can do
 	expiry    time.Time // of the scenario's lobby
 }
 
 // Scenario writes a lobby's records as a scenario, for a runner whose lobbies have the given lifetime.
 func Scenario(records []*domain.Record, c *catalog.Catalog, lifetime time.Duration) ([]byte, error) {
 	first := records[0]
-	w := &writer{now: first.At, idleSince: first.At, expiry: first.At.Add(lifetime)}
+	w := &writer{now: first.At, idleSince: first.At, expiry: first.At.Add(lifetime), exact: feelsOutages(records)}
 	w.printf("name: lobby %s, as it went on %s\n", first.Lobby, first.At.Format(time.DateOnly))
-	if !fitsRealClock(records) {
+	if !fitsRealClock(records) || w.needsMemory(records) {
 		w.printf("clock: virtual\n")
 	}
 	if c != nil {
@@ -73,9 +74,12 @@ func (w *writer) printf(format string, args ...any) { fmt.Fprintf(&w.out, format
 // step writes the first of the records, with the ticks of the same instant if it is one, and returns how many.
 func (w *writer) step(rest []*domain.Record) (int, error) {
 	r := rest[0]
-	if err := w.bridgeOutage(rest); err != nil {
+	if w.exact {
+		w.outage(r)
+	} else if err := w.bridgeOutage(rest); err != nil {
 		return 0, err
 	}
+	w.beats(r)
 	ticks := 0
 	for ticks < len(rest) && w.firesByItself(rest[ticks]) && rest[ticks].At.Equal(r.At) {
 		ticks++

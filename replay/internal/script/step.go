@@ -15,9 +15,9 @@ import (
 const (
 	Wait   = "wait"
 	Expect = "expect"
-	// Outage is a wait during which no service runs.
+	// Outage says that no service runs for a time from now on. It does not move the clock.
 	Outage = "outage"
-	// Beat is a sign of life from a game server.
+	// Beat is a sign of life from a game server, which may go on for a time from now on.
 	Beat = "beat"
 )
 
@@ -28,9 +28,10 @@ type Step struct {
 	Line int
 	// Action is [Wait], [Expect], [Outage], [Beat] or a command's type.
 	Action string
-	Wait   time.Duration
-	Views  []View
-	As     string
+	// Wait is the length of a wait, an outage or a beat.
+	Wait  time.Duration
+	Views []View
+	As    string
 	// Server is the game server of a beat.
 	Server string
 	// Seed is what the step's draws are derived from, or empty.
@@ -51,9 +52,6 @@ type View struct {
 }
 
 var checkKeys = []string{"refused", "emits", "notifies", "analytics", "as", "seed"}
-
-// IsWait reports whether the step lets time pass.
-func (s *Step) IsWait() bool { return s.Action == Wait || s.Action == Outage }
 
 // NeedsMemory reports whether the step needs control of the service, which only a target in memory gives.
 func (s *Step) NeedsMemory() bool { return s.Action == Outage || s.Action == Beat || s.Seed != "" }
@@ -126,9 +124,11 @@ func (s *Step) checkFit() error {
 	switch {
 	case s.As != "" && s.Action != Expect:
 		return faultAt(s.Line, `"as" goes with expect; a command on a player's behalf takes the field "by"`)
-	case s.IsWait() && s.Refused != "":
+	case s.Action == Outage && s.Refused != "":
+		return faultAt(s.Line, "an outage cannot be refused")
+	case s.Action == Wait && s.Refused != "":
 		return faultAt(s.Line, "a wait cannot be refused")
-	case (s.Action == Expect || s.Action == Beat) && (s.Emits != nil || s.Notifies != nil || s.Analytics != nil):
+	case (s.Action == Expect || s.Action == Beat || s.Action == Outage) && (s.Emits != nil || s.Notifies != nil || s.Analytics != nil):
 		return faultAt(s.Line, "emits, notifies and analytics go with a command or a wait; a view goes inside expect")
 	case s.Refused != "" && slices.ContainsFunc(s.Views, func(v View) bool { return len(v.Wanted.items) > 0 }):
 		return faultAt(s.Line, "a view that is refused has no keys to expect")
@@ -192,19 +192,13 @@ func parseEmits(v *Value) (*Value, error) {
 	return v, nil
 }
 
-func (s *Step) takeAction(v *Value) (err error) {
+func (s *Step) takeAction(v *Value) error {
 	s.Action = v.key
 	switch {
-	case s.IsWait():
-		var d domain.Duration
-		if d.UnmarshalJSON(v.appendJSON(nil)) != nil || d < 0 {
-			return faultAt(v.Line, "%s takes a duration from 0 to ten years, such as 1.5s or a number of seconds", v.key)
-		}
-		s.Wait = time.Duration(d)
-		return nil
+	case s.Action == Wait || s.Action == Outage:
+		return s.takeDuration(v)
 	case s.Action == Beat:
-		s.Server, err = v.word()
-		return err
+		return s.takeBeat(v)
 	case s.Action == Expect:
 		return s.takeViews(v)
 	case v.kind == list:
@@ -219,6 +213,33 @@ func (s *Step) takeAction(v *Value) (err error) {
 		return nil
 	}
 	return v.lowerFields()
+}
+
+func (s *Step) takeDuration(v *Value) error {
+	var d domain.Duration
+	if d.UnmarshalJSON(v.appendJSON(nil)) != nil || d < 0 {
+		return faultAt(v.Line, "%s takes a duration from 0 to ten years, such as 1.5s or a number of seconds", v.key)
+	}
+	s.Wait = time.Duration(d)
+	return nil
+}
+
+func (s *Step) takeBeat(v *Value) (err error) {
+	if v.kind != object {
+		s.Server, err = v.word()
+		return err
+	}
+	if err := v.lowerKeys(); err != nil {
+		return err
+	}
+	server, length := v.get("server"), v.get("for")
+	if server == nil || length == nil || len(v.items) != 2 {
+		return faultAt(v.Line, "beat takes a game server, or a map such as {server: gs-1, for: 10m}")
+	}
+	if s.Server, err = server.word(); err != nil {
+		return err
+	}
+	return s.takeDuration(length)
 }
 
 func (s *Step) takeViews(v *Value) error {

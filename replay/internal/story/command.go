@@ -2,7 +2,6 @@
 package story
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
 
@@ -26,7 +25,7 @@ func Sender(c domain.StoredCommand) string {
 // what fell due.
 func Command(c domain.StoredCommand) string {
 	if c.Type == domain.TickType {
-		return timer(c)
+		return Timer(c.Timer, string(c.Player))
 	}
 	parts := []string{c.Type}
 	if c.Player != "" {
@@ -47,20 +46,29 @@ func Command(c domain.StoredCommand) string {
 	return strings.Join(parts, " ")
 }
 
-func timer(c domain.StoredCommand) string {
-	switch c.Timer {
+// Timer says what fell due. The player is whom the timer was about, if anyone.
+func Timer(kind, player string) string {
+	switch kind {
 	case "grace":
-		return fmt.Sprintf("%s's grace ran out", c.Player)
+		return player + "'s grace ran out"
 	case "deadline":
 		return "the countdown reached zero"
 	case "start":
 		return "the start timer ran out"
+	case "stage":
+		return "the time of a stage or turn ran out"
+	case "server":
+		return "the game server's time for a beat ran out"
+	case "intermission":
+		return "the intermission ran out"
+	case "away":
+		return player + " had been away for too long"
 	case "idle":
 		return "the idle timeout ran out"
 	case "expiry":
 		return "the lobby's lifetime ran out"
 	}
-	return c.Timer
+	return kind
 }
 
 // Named returns every player whom a command names in any of its fields, the one who sent it included.

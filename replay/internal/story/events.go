@@ -1,9 +1,11 @@
 package story
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,6 +25,12 @@ type Sentence struct {
 
 func say(format string, args ...any) Sentence { return Sentence{Text: fmt.Sprintf(format, args...)} }
 
+// with adds to the players whom a sentence is about.
+func (s Sentence) with(players ...domain.PlayerID) Sentence {
+	s.Players = append(s.Players, players...)
+	return s
+}
+
 // about begins a sentence with a player.
 func (s *Scene) about(player domain.PlayerID, format string, args ...any) Sentence {
 	return Sentence{Text: s.Name(player) + fmt.Sprintf(format, args...), Players: []domain.PlayerID{player}}
@@ -30,7 +38,7 @@ func (s *Scene) about(player domain.PlayerID, format string, args ...any) Senten
 
 // Event tells an event that happened at the given time, in the scene just before it.
 func (s *Scene) Event(e domain.Event, at time.Time) Sentence {
-	for _, tell := range []func(domain.Event, time.Time) Sentence{s.lobby, s.members, s.lineup, s.match, s.selection} {
+	for _, tell := range []func(domain.Event, time.Time) Sentence{s.lobby, s.members, s.lineup, s.match, s.selection, s.stages, s.draft} {
 		if sentence := tell(e, at); sentence.Text != "" {
 			return sentence
 		}
@@ -54,7 +62,11 @@ func (s *Scene) lobby(e domain.Event, _ time.Time) Sentence {
 		})
 		return say("settings changed: %s", strings.Join(changes, ", "))
 	case domain.LobbyClosed:
-		return say("the lobby closed%s", Closing(e.Reason))
+		return say("the lobby closed%s%s", Closing(e.Reason), noted(e.Note))
+	case domain.JoinCodeChanged:
+		return say("the join code became %s", e.Code)
+	case domain.MapChanged:
+		return say("the map became %s", *cmp.Or(e.Map, new("none")))
 	case domain.LockedForShutdown:
 		return say("the lobby was locked for shutdown")
 	case domain.PasswordChanged:
@@ -74,6 +86,8 @@ func Closing(reason string) string {
 	return explain(reason, map[string]string{
 		"closed": "", "empty": " because its last human player left", "host_left": " because its host left",
 		"idle": " because it was idle", "expired": " because it reached the end of its lifetime",
+		"start_failed": " because its start failed", "server_lost": " because its game server was lost",
+		"finished": " because it had played all of its rounds",
 	})
 }
 
@@ -81,16 +95,24 @@ func Closing(reason string) string {
 func Leaving(reason string) string {
 	return explain(reason, map[string]string{
 		"left": " left", "kicked": " was kicked", "timeout": " lost their place, not having connected in time",
-		"replaced": " gave up its seat to a human",
+		"replaced": " gave up its seat to a human", "away": " was removed for being away",
+		"failed": " was removed for failing the start", "not_loaded": " was removed, not having loaded in time",
 	})
 }
+
+// noted ends a sentence with the note that its command carried, if there was one.
+func noted(note string) string { return when(note != "", ", with the note "+strconv.Quote(note)) }
 
 func (s *Scene) members(e domain.Event, at time.Time) Sentence {
 	switch e := e.(type) {
 	case domain.PlayerJoined:
 		return s.joined(e, at)
 	case domain.PlayerLeft:
-		return s.about(e.Player, "%s", Leaving(e.Reason))
+		return s.about(e.Player, "%s%s", Leaving(e.Reason), noted(e.Note))
+	case domain.PlayerRenamed:
+		return s.about(e.Player, " took the name %s", e.Name)
+	case domain.SeatQueueChanged:
+		return s.about(e.Player, " %s waiting for a seat", either(e.Waiting, "began", "stopped"))
 	case domain.PlayerDisconnected:
 		if s.HoldsSeat(e.Player) {
 			return s.about(e.Player, " dropped, and their seat is held until the match ends")
@@ -99,7 +121,7 @@ func (s *Scene) members(e domain.Event, at time.Time) Sentence {
 	case domain.PlayerReconnected:
 		return s.about(e.Player, " connected to their place%s", when(e.Headless, ", headless"))
 	case domain.PlayerBanned:
-		return s.about(e.Player, " was banned")
+		return s.about(e.Player, " was banned%s", noted(e.Note))
 	case domain.PlayerUnbanned:
 		return s.about(e.Player, " was unbanned")
 	case domain.HostChanged:
@@ -116,6 +138,8 @@ func (s *Scene) joined(e domain.PlayerJoined, at time.Time) Sentence {
 	name := when(s.Label == nil && e.Name != string(e.Player), " ("+e.Name+")")
 	how := " joined"
 	switch {
+	case e.Backfill:
+		how += " as a bot, in the seat of a human who left"
 	case e.Bot:
 		how += " as a bot"
 	case e.Role == domain.RoleSpectator:
@@ -180,8 +204,7 @@ func (s *Scene) match(e domain.Event, at time.Time) Sentence {
 	case domain.PlayerSpawned:
 		return s.about(e.Player, " spawned")
 	case domain.MatchEnded:
-		return say("round %d %s, and the lobby is open for round %d%s",
-			e.Round, either(e.Aborted, "was aborted", "ended"), e.NextRound, onMap(" on ", e.NextMap))
+		return ended(e)
 	case domain.Travelled:
 		return say("the lobby travelled%s, beginning epoch %d", onMap(" to ", e.Map), e.Epoch)
 	}
@@ -193,7 +216,16 @@ func clearing(reason string) string {
 	return explain(reason, map[string]string{
 		"membership": " because the players changed", "lineup": " because the lineup changed",
 		"settings": " because the settings changed", "countdown": ", as at every countdown",
+		"accept": ", so that ready now accepts the match", "start_failed": " because the start failed",
 	})
+}
+
+func ended(e domain.MatchEnded) Sentence {
+	how := either(e.Aborted, "was aborted", "ended") + explain(e.Reason, map[string]string{"": "", "server_lost": " because its game server was lost"})
+	if e.Result != "" {
+		how += " with the result " + words.Value(jsontext.Value(e.Result))
+	}
+	return say("round %d %s, and the lobby is open for round %d%s", e.Round, how, e.NextRound, onMap(" on ", e.NextMap))
 }
 
 func (s *Scene) started(e domain.MatchStarted) Sentence {
@@ -217,7 +249,12 @@ func (s *Scene) selection(e domain.Event, _ time.Time) Sentence {
 	switch e := e.(type) {
 	case domain.CharacterPicked:
 		verb := either(e.Selection == domain.SelectionBootstrapped, "'s saved loadout picked", " picked")
-		return s.about(e.Player, "%s %s%s", verb, e.Character, when(len(e.Items) > 0, " with "+words.List(e.Items)))
+		dropped := when(len(e.Dropped) > 0, ", without "+words.List(e.Dropped)+", which could not be had")
+		return s.about(e.Player, "%s %s%s%s", verb, e.Character, when(len(e.Items) > 0, " with "+words.List(e.Items)), dropped)
+	case domain.PicksCleared:
+		why := explain(e.Reason, map[string]string{"draft": " for the draft", "undone": " as the draft was undone", "match_ended": " after the match"})
+		return say("the %s of %s %s cleared%s",
+			words.Choose(len(e.Players), "pick", "picks"), s.Names(e.Players), words.Choose(len(e.Players), "was", "were"), why).with(e.Players...)
 	case domain.SelectionVerified:
 		return s.about(e.Player, "'s pick was verified")
 	case domain.SelectionRejected:

@@ -18,6 +18,7 @@ type Scene struct {
 	teams      map[int]string
 	spectators []domain.PlayerID
 	playing    bool
+	turnOf     string // what the newest turn of a draft chooses
 }
 
 // Apply moves the scene past an event.
@@ -40,6 +41,8 @@ func (s *Scene) Apply(e domain.Event) {
 		if i := slices.Index(s.spectators, e.Player); i >= 0 {
 			s.spectators = slices.Concat(s.spectators[:i], s.spectators[i+1:])
 		}
+	case domain.TurnStarted:
+		s.turnOf = e.Of
 	case domain.MatchStarted:
 		s.playing = true
 	case domain.MatchEnded:
@@ -84,6 +87,8 @@ func (s *Scene) Team(index int) string {
 func NameIn(e domain.Event) (domain.PlayerID, string) {
 	switch e := e.(type) {
 	case domain.PlayerJoined:
+		return e.Player, e.Name
+	case domain.PlayerRenamed:
 		return e.Player, e.Name
 	case domain.PlayerReconnected:
 		return e.Player, e.Name

@@ -8,10 +8,10 @@ import (
 	"github.com/muster/muster/replay/internal/words"
 )
 
-// Doing completes "the lobby was", for each stage between gathering and the match.
+// Doing completes "the lobby was", for each stage between gathering and the clock.
 var Doing = map[domain.Stage]string{
-	domain.StageAccept: "asking its players to accept", domain.StageDraft: "drafting", domain.StageServer: "looking for a game server",
-	domain.StageLoading: "waiting for its players to load", domain.StageClock: "counting down",
+	domain.StageAccept: "asking its players to accept a match", domain.StageDraft: "drafting", domain.StageServer: "looking for a game server",
+	domain.StageLoading: "loading",
 }
 
 func (s *Scene) stages(e domain.Event, at time.Time) Sentence {
@@ -40,7 +40,7 @@ func (s *Scene) stages(e domain.Event, at time.Time) Sentence {
 	case domain.ServerAssigned:
 		return say("the game server %s, at %s, was assigned to attempt %d", words.Word(e.Server), words.Word(e.Address), e.Attempt)
 	case domain.ServerReleased:
-		return say("the game server %s %s", words.Word(e.Server), explain(e.Reason, releases))
+		return say("the game server %s%s", words.Word(e.Server), explain(e.Reason, releases))
 	case domain.PlayerLoaded:
 		return s.about(e.Player, " finished loading for attempt %d", e.Attempt)
 	}
@@ -48,9 +48,9 @@ func (s *Scene) stages(e domain.Event, at time.Time) Sentence {
 }
 
 var releases = map[string]string{
-	"released": "was given up", "timeout": "was lost, having sent no beat in time", "not_loaded": "was given up, as nobody had loaded in time",
-	"start_failed": "was released after the failed start", "cancelled": "was released after the cancelled start",
-	"match_ended": "was released after the match", "closed": "was released as the lobby closed",
+	"released": " was given up", "timeout": " was lost, having sent no beat in time", "not_loaded": " was given up, as nobody had loaded in time",
+	"start_failed": " was released after the failed start", "cancelled": " was released after the cancelled start",
+	"match_ended": " was released after the match", "closed": " was released as the lobby closed",
 }
 
 // missed says what the players at fault had not done when a stage's time ran out.

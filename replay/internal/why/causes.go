@@ -4,6 +4,7 @@ package why
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/muster/muster/domain"
@@ -48,15 +49,22 @@ func (c *Causes) Apply(r *domain.Record, views *projections.Views, queues []proj
 		happened := &cause{r, e, c.scene}
 		c.scene.Apply(e)
 		c.noteRound(happened)
+		c.noteStage(happened)
 		c.noteTeams(r, e)
 		c.noteMember(happened)
 		c.noteUI(r, e)
 	}
 	c.noteQueues(r, queues)
-	// A record that only closes the lobby leaves the waits as they were, since they are why it never started.
-	if len(r.Events) > 0 && (c.closed == nil || len(r.Events) > 1) {
-		c.waits.update(r, views.Countdown(r.At).WaitingFor)
+	if len(r.Events) > 0 && !onlyCloses(r) {
+		c.waits.update(r, slices.Concat(views.Countdown(r.At).WaitingFor, c.stageWaits(views)))
 	}
+}
+
+// onlyCloses reports whether a record closes the lobby and changes nothing that it waited for. Those waits are kept,
+// since they are why it never started.
+func onlyCloses(r *domain.Record) bool {
+	_, released := r.Events[0].(domain.ServerReleased)
+	return r.Closes() && (len(r.Events) == 1 || len(r.Events) == 2 && released)
 }
 
 // Explain returns paragraphs, each a statement followed by the sentences that support it.
@@ -95,7 +103,7 @@ func refusal(r *domain.Record) []string {
 // deed names what a record was, to follow "when" or "after".
 func (c *Causes) deed(r *domain.Record) string {
 	if r.Command.Type == domain.TickType {
-		return story.Command(r.Command)
+		return story.Timer(r.Command.Timer, c.scene.Name(r.Command.Player))
 	}
 	return fmt.Sprintf("%s sent `%s`", c.sender(r), story.Command(r.Command))
 }

@@ -2,12 +2,10 @@ package why
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/replay/internal/story"
-	"github.com/muster/muster/replay/internal/words"
 )
 
 // move is a player's newest change of team, with the lobby as it was just before.
@@ -17,11 +15,14 @@ type move struct {
 	scene     story.Scene
 	teams     map[int]headcount
 	onJoining bool
+	inDraft   bool
 }
 
 // reason returns the event's own. Records of rules 1 have none, and there the command shows it.
 func (m *move) reason(p *person) string {
 	switch kind, own := m.record.Command.Type, m.record.Command.Player == m.Player; {
+	case m.Reason != "":
+		return m.Reason
 	case m.onJoining && !m.namedAtJoin() && p.returned != nil && p.returned.team == m.Team:
 		return "remembered"
 	case m.onJoining:
@@ -45,22 +46,39 @@ func (c *Causes) explainMove(p *person) string {
 	switch reason := m.reason(p); {
 	case reason == "remembered" && p.returned != nil:
 		return p.returned.explain()
-	case m.onJoining:
+	case reason == "remembered":
+		return "The lobby remembered that team for another member of their party."
+	case reason == "joined":
 		return m.explainJoin(p)
+	case reason == "drafted":
+		return m.explainDrafted()
 	case reason == "switched" && r.Command.By == m.Player:
 		return fmt.Sprintf("They chose it with `%s`, coming from %s.", story.Command(r.Command), from)
+	case reason == "rebalanced" && r.Command.Type != "rebalance":
+		return fmt.Sprintf("With rebalance_at_start set to %s, the start moved them from %s%s.", m.scene.Settings.RebalanceAtStart, from, m.sizes())
 	case reason == "rebalanced":
 		return fmt.Sprintf("A `rebalance` by %s moved them from %s%s.", c.sender(r), from, m.sizes())
 	case reason == "swapped" && r.Command.Type == "swap_teams":
 		return fmt.Sprintf("Their whole team changed sides, from %s, when %s.", from, c.deed(r))
-	case reason == "swapped" && r.Command.Type != "swap_players":
+	case reason == "swapped" && r.Command.Type != "swap_players" && p.bot:
 		return fmt.Sprintf("They gave up their place on %s to a human when %s.", from, c.deed(r))
+	case reason == "placed" && m.inDraft:
+		return fmt.Sprintf("No captain had picked them in the draft, and %s.", m.automatic())
 	case reason == "placed" && r.Command.Type == "delete_team":
 		return fmt.Sprintf("They were without a team when %s, and %s.", c.deed(r), m.automatic())
 	case reason == "placed":
 		return fmt.Sprintf("They had been waiting for a team until %s, and %s.", c.deed(r), m.automatic())
 	}
 	return fmt.Sprintf("They were moved from %s when %s.", from, c.deed(r))
+}
+
+func (m *move) explainDrafted() string {
+	for _, e := range m.record.Events {
+		if made, ok := e.(domain.ChoiceMade); ok && made.Of == "players" && made.Choice != nil && *made.Choice == string(m.Player) {
+			return fmt.Sprintf("In turn %d of the draft, %s.", made.Turn, m.scene.Event(made, m.record.At).Text)
+		}
+	}
+	return "The draft put them there."
 }
 
 func (m *memory) explain() string {
@@ -77,13 +95,15 @@ func (m *memory) explain() string {
 
 func (m *move) explainJoin(p *person) string {
 	switch {
+	case p.backfill:
+		return "With backfill_bots on, they took the seat and team of a human who left."
 	case m.namedAtJoin():
 		return fmt.Sprintf("The `%s` that seated them named that team.", m.record.Command.Type)
 	case p.party != "":
 		return "They joined in a party, which shares a team: that of a member who was here before, or one with room for all."
 	case p.returned != nil:
 		return fmt.Sprintf("%s, and %s.", m.whyNotBack(p.returned), m.automatic())
-	case m.record.Command.Type == "set_role":
+	case p.leftBefore != nil && p.leftBefore.record == m.record:
 		return fmt.Sprintf("They had been a spectator until then, and %s.", m.automatic())
 	}
 	return fmt.Sprintf("Their join named no team, and %s.", m.automatic())
@@ -94,6 +114,9 @@ func (m *move) whyNotBack(known *memory) string {
 	name, team, limit := m.scene.Team(known.team), m.teams[known.team], m.scene.Settings.MaxTeamSize
 	if limit > 0 && team.humans >= limit {
 		return fmt.Sprintf("Their remembered team, %s, had no room", name)
+	}
+	if m.Reason != "" && m.scene.Settings.Balance && len(m.teams) > 1 && !known.assigned {
+		return fmt.Sprintf("Going back to their remembered team, %s, would have put it too far ahead", name)
 	}
 	return fmt.Sprintf("The lobby no longer remembered their team, %s", name)
 }
@@ -170,10 +193,4 @@ func (m *move) rank() (fewer, tied int) {
 	return fewer, tied
 }
 
-func (m *move) sizes() string {
-	var sizes []string
-	for _, team := range slices.Sorted(maps.Keys(m.teams)) {
-		sizes = append(sizes, fmt.Sprintf("%d on %s", m.teams[team].members, m.scene.Team(team)))
-	}
-	return " (" + words.List(sizes) + ")"
-}
+func (m *move) sizes() string { return sizes(&m.scene, m.teams) }

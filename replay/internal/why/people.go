@@ -15,11 +15,11 @@ type person struct {
 	joined *domain.Record
 	left   *cause
 	// leftBefore ended their previous stay. If it is set, "never" would be false of anything that a join forgets.
-	leftBefore               *cause
-	bot, spectator, headless bool
-	party                    string
-	dropped                  *domain.Record
-	heldUntil                time.Time
+	leftBefore                         *cause
+	bot, backfill, spectator, headless bool
+	party                              string
+	dropped                            *domain.Record
+	heldUntil                          time.Time
 
 	team  int
 	moved *move
@@ -93,13 +93,17 @@ func (c *Causes) noteMember(happened *cause) {
 		}
 	case domain.SelectionRejected:
 		c.person(e.Player).lostPick = happened
+	case domain.PicksCleared:
+		for _, id := range e.Players {
+			c.person(id).lostPick = happened
+		}
 	}
 }
 
 func (c *Causes) noteJoin(r *domain.Record, e domain.PlayerJoined) {
 	p := c.person(e.Player)
 	*p = person{
-		joined: r, leftBefore: p.left, bot: e.Bot, spectator: e.Role == domain.RoleSpectator, headless: e.Headless, party: e.Party,
+		joined: r, leftBefore: p.left, bot: e.Bot, backfill: e.Backfill, spectator: e.Role == domain.RoleSpectator, headless: e.Headless, party: e.Party,
 		heldUntil: e.HeldUntil, team: domain.NoTeam, remembered: p.remembered, refused: map[string]*domain.Record{}, sentUIReady: p.sentUIReady,
 	}
 	if !e.Connected {
@@ -170,12 +174,16 @@ func (c *Causes) whyNotReady(p *person) string {
 		switch e.Reason {
 		case "countdown":
 			return fmt.Sprintf("The countdown of revision %d un-readied everyone, and they had not readied again.", r.Revision)
+		case "accept":
+			return fmt.Sprintf("The accept stage of revision %d un-readied everyone, and they had not readied again.", r.Revision)
+		case "start_failed":
+			return fmt.Sprintf("The failed start of revision %d un-readied everyone, and they had not readied again.", r.Revision)
 		case "membership", "lineup":
 			return fmt.Sprintf("%s, which un-readied everyone (ready_reset is %s).", until, p.unreadied.scene.Settings.ReadyReset)
 		}
 		return until + ", which un-readied everyone."
 	}
-	if topics[r.Command.Type] == "ready" {
+	if topics[r.Command.Type] == "ready" && c.people[r.Command.Player] == p {
 		return fmt.Sprintf("They took their ready back at revision %d, when %s.", r.Revision, c.deed(r))
 	}
 	return until + ": a change of pick or team un-readies a player."

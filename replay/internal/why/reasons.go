@@ -24,11 +24,7 @@ func (c *Causes) explainWaits(asked domain.PlayerID, end time.Time) []string {
 			continue
 		}
 		since := c.waits.since[wait]
-		waited := "had waited " + words.Duration(end.Sub(since.At))
-		if end.Equal(since.At) {
-			waited = "was waiting"
-		}
-		sentences = append(sentences, fmt.Sprintf("It %s for %s, since %s. %s", waited, awaited(wait.Reason, c.scene.Name(wait.Player)), where(since), c.detail(wait)))
+		sentences = append(sentences, fmt.Sprintf("%s for %s, since %s. %s", waited(since, end), awaited(wait.Reason, c.scene.Name(wait.Player)), where(since), c.detail(wait)))
 	}
 	for _, reason := range reasons {
 		sentences = append(sentences, fmt.Sprintf("It was also waiting for %s.", awaited(reason, c.scene.Names(others[reason]))))
@@ -36,10 +32,20 @@ func (c *Causes) explainWaits(asked domain.PlayerID, end time.Time) []string {
 	return sentences
 }
 
+// waited begins a sentence about a wait, to go before "for".
+func waited(since *domain.Record, end time.Time) string {
+	if end.Equal(since.At) {
+		return "It was waiting"
+	}
+	return "It had waited " + words.Duration(end.Sub(since.At))
+}
+
 // awaitedThings complete "it was waiting for", after the player's name if the reason is about a player.
 var awaitedThings = map[string]string{
 	"shutdown_lock": "its shutdown", "min_players": "more players", "manual_start": "a `start` command", "free_seats": "its seats to fill",
-	"not_arrived": " to arrive", "disconnected": " to reconnect", "no_team": " to get a team",
+	"min_teams": "more teams to have a player", "uneven_teams": "its teams to be even", "intermission": "its intermission to end",
+	"start_failed": "any command",
+	"not_arrived":  " to arrive", "disconnected": " to reconnect", "no_team": " to get a team",
 	"no_character": " to pick a character", "unverified": " to have a pick verified", "not_ready": " to be ready",
 }
 
@@ -65,7 +71,19 @@ func (c *Causes) whyLobbyWaits(reason string) string {
 				connected++
 			}
 		}
-		return fmt.Sprintf("It had %s, and min_players is %d.", words.Count(connected, "connected human player"), settings.MinPlayers)
+		had := words.Count(connected, "connected human player")
+		if connected >= settings.MinPlayers {
+			had += ", of whom those with no team do not count"
+		}
+		return fmt.Sprintf("It had %s, and min_players is %d.", had, settings.MinPlayers)
+	case "min_teams":
+		return c.whyTooFewTeams()
+	case "uneven_teams":
+		return fmt.Sprintf("With even_teams on, they may differ by %d%s.", settings.MaxImbalance, sizes(&c.scene, c.headcounts()))
+	case "intermission":
+		return fmt.Sprintf("It was to end at %s, and `start` works before that.", words.Clock(c.round.intermissionEnds))
+	case "start_failed":
+		return "After a failure with nobody at fault, a lobby does not start by itself until a command is accepted."
 	case "manual_start":
 		return "That is because start_when is manual."
 	case "free_seats":

@@ -31,7 +31,7 @@ type setback struct {
 func (c *Causes) noteStage(happened *cause) {
 	switch round := &c.round; e := happened.event.(type) {
 	case domain.StageChanged:
-		round.stage, round.entered, round.moved = e.Stage, happened.record, nil
+		round.stage, round.entered, round.moved, round.benched = e.Stage, happened.record, nil, e.Benched
 		if e.Stage.Phase() == domain.PhaseCountdown && round.began == nil {
 			round.began = happened.record
 		}
@@ -84,7 +84,7 @@ func (r *round) stop(happened *cause) {
 	if r.began != nil {
 		r.reopened = happened.record
 	}
-	r.began, r.stage, r.attempts = nil, "", attempts{}
+	r.began, r.stage, r.moved, r.attempts = nil, "", nil, attempts{}
 	r.addSetback(stopped)
 }
 
@@ -111,7 +111,7 @@ func (c *Causes) explainSetbacks() []string {
 		case domain.StartFailed:
 			text = fmt.Sprintf("A start failed in the %s stage at %s, because %s", e.Stage, where(s.record), s.scene.Failure(e))
 			if e.Reason == "left" {
-				text += ", when " + c.deed(s.record)
+				text += " when " + c.deed(s.record)
 			}
 		case domain.MatchEnded:
 			text = fmt.Sprintf("Round %d was aborted at %s, because its game server was lost", e.Round, where(s.record))
@@ -124,7 +124,7 @@ func (c *Causes) explainSetbacks() []string {
 		sentences = append(sentences, text+".")
 	}
 	if n := c.round.earlierSetbacks; n > 0 {
-		sentences = append(sentences, fmt.Sprintf("Before that, %s had been stopped.", words.Count(n, "other start")))
+		sentences = append(sentences, fmt.Sprintf("Before that, the round had been set back %s.", words.Count(n, "time")))
 	}
 	return sentences
 }
@@ -143,7 +143,7 @@ func (c *Causes) explainStage(views *projections.Views, end time.Time) []string 
 	case round.stage == domain.StageLoading:
 		sentences = []string{fmt.Sprintf("It was waiting for %s to load. Loading began at %s.", c.scene.Names(c.notLoaded(views)), where(round.entered))}
 	}
-	if c.round.moved != nil {
+	if c.round.moved != nil && c.closed == nil {
 		sentences = append(sentences, fmt.Sprintf("Its time ran out in an outage, and began again at %s.", where(c.round.moved)))
 	}
 	if failed := c.round.attempts.failed; len(failed) > 0 {
@@ -188,4 +188,9 @@ func (c *Causes) stageWaits(views *projections.Views) []projections.Wait {
 		waits[i] = projections.Wait{Reason: string(c.round.stage), Player: id}
 	}
 	return waits
+}
+
+// isStarting reports whether a staged lobby is between gathering and the match.
+func (r *round) isStarting() bool {
+	return r.stage == domain.StageAccept || r.stage != "" && r.stage.Phase() == domain.PhaseCountdown
 }

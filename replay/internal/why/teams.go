@@ -2,9 +2,12 @@ package why
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/replay/internal/story"
+	"github.com/muster/muster/replay/internal/words"
 )
 
 // memory is the team that an absent player would return to.
@@ -43,6 +46,7 @@ func (c *Causes) noteTeams(r *domain.Record, e domain.Event) {
 	case domain.TeamChanged:
 		p := c.person(e.Player)
 		p.moved = &move{TeamChanged: e, record: r, scene: c.scene, teams: c.headcounts(), onJoining: p.joined == r && p.moved == nil}
+		p.moved.inDraft = c.round.stage == domain.StageDraft
 		p.team = e.Team
 	}
 }
@@ -69,9 +73,37 @@ func (c *Causes) headcounts() map[int]headcount {
 	return teams
 }
 
+// sizes lists how many members each team has, in brackets after a space. It is empty if there are no teams.
+func sizes(scene *story.Scene, teams map[int]headcount) string {
+	if len(teams) == 0 {
+		return ""
+	}
+	var counts []string
+	for _, team := range slices.Sorted(maps.Keys(teams)) {
+		counts = append(counts, fmt.Sprintf("%d on %s", teams[team].members, scene.Team(team)))
+	}
+	return " (" + words.List(counts) + ")"
+}
+
+func (c *Causes) whyTooFewTeams() string {
+	teams, manned := c.headcounts(), 0
+	for _, team := range teams {
+		manned += min(team.members, 1)
+	}
+	if least := c.scene.Settings.MinTeams; manned < least {
+		return fmt.Sprintf("It had %s with a player%s, and min_teams is %d.", words.Count(manned, "team"), sizes(&c.scene, teams), least)
+	}
+	return fmt.Sprintf("Each team that the draft names needs one%s.", sizes(&c.scene, teams))
+}
+
 func (c *Causes) whyNoTeam() string {
-	if c.scene.Settings.AutoAssign {
+	switch settings := c.scene.Settings; {
+	case settings.AutoAssign && c.round.isStarting():
+		return "No team had room when they needed one, and from the accept until the match only a draft places anyone."
+	case settings.AutoAssign:
 		return "Every team was full, and max_teams allows no more."
+	case settings.Terms().DraftsPlayers:
+		return "auto_assign is off, and the draft's captains choose from the players who have no team."
 	}
 	return "auto_assign is off, so a team has to be chosen with `switch_team` or `assign_team`."
 }
