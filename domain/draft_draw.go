@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -17,11 +18,8 @@ type characterOptions struct {
 
 func (d *decision) characterOptions(step DraftStep, due DueChoice, turn int) characterOptions {
 	options := characterOptions{gone: map[string]bool{}}
-	for _, made := range d.draft.choices {
-		unseen := step.Hidden && made.Turn == turn && made.Team != due.Team
-		if made.Do == doBan && made.Of == ofCharacters && made.Choice != nil && !unseen {
-			options.gone[*made.Choice] = true
-		}
+	for character := range d.bansSeenBy(due.Team, step, turn) {
+		options.gone[character] = true
 	}
 	if step.Do == doPick {
 		options.receiver = d.find(due.receiver())
@@ -34,6 +32,24 @@ func (d *decision) characterOptions(step DraftStep, due DueChoice, turn int) cha
 		}
 	}
 	return options
+}
+
+// bansSeenBy yields the banned characters that a team knows of in a turn.
+func (d *decision) bansSeenBy(team int, step DraftStep, turn int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, made := range d.draft.choices {
+			unseen := step.Hidden && made.Turn == turn && made.Team != team
+			if made.Do == doBan && made.Of == ofCharacters && made.Choice != nil && !unseen && !yield(*made.Choice) {
+				return
+			}
+		}
+	}
+}
+
+// isBanned reports whether a team knows by now that a character is banned.
+func (d *decision) isBanned(character string, team int) bool {
+	step := cmp.Or(d.presentStep(), &DraftStep{})
+	return slices.Contains(slices.Collect(d.bansSeenBy(team, *step, d.turn)), character)
 }
 
 func (o characterOptions) excludes(character string) bool {

@@ -32,13 +32,18 @@ func play(t testing.TB, commands ...string) *game {
 	return g
 }
 
-func arena(t testing.TB) *catalog.Catalog {
+func arena(t testing.TB) *catalog.Catalog { return sampleCatalog(t, "arena.yaml") }
+
+// heroes has tags, and enough characters for any draft.
+func heroes(t testing.TB) *catalog.Catalog { return sampleCatalog(t, "heroes.yaml") }
+
+func sampleCatalog(t testing.TB, name string) *catalog.Catalog {
 	t.Helper()
-	data, err := fixtures.Files.ReadFile("catalogs/arena.yaml")
+	data, err := fixtures.Files.ReadFile("catalogs/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, _, err := catalog.ParseFile("arena.yaml", data)
+	c, _, err := catalog.ParseFile(name, data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,6 +144,16 @@ func (g *game) view(name string, viewer domain.PlayerID) []byte {
 		g.t.Fatal(err)
 	}
 	return view
+}
+
+// eventsOf returns a record's events of one type.
+func eventsOf[E domain.Event](r *domain.Record) (found []E) {
+	for _, e := range r.Events {
+		if wanted, ok := e.(E); ok {
+			found = append(found, wanted)
+		}
+	}
+	return found
 }
 
 func encode(t testing.TB, r *domain.Record) []byte {

@@ -125,18 +125,21 @@ func TestEachCommandChecksItsRight(t *testing.T) {
 	rights := map[string][]string{
 		"bo": {
 			`join bo`, `leave bo`, `ready bo`, `toggle_ready bo`, `pick_character bo "character":"x"`, `switch_team bo "team":0`,
-			`set_role bo "role":"spectator"`, `spawn bo`, `ui_ready bo`, `ui_reset bo`, `set_attributes bo "attributes":{"a":"b"}`,
+			`set_role bo "role":"player"`, `spawn bo`, `ui_ready bo`, `ui_reset bo`, `set_attributes bo "attributes":{"a":"b"}`,
+			`rename bo "name":"Bo"`, `wait_for_seat bo`, `choose bo "turn":1`, `loaded bo "attempt":1`,
 		},
 		"ana": {
 			`start`, `cancel_countdown`, `kick bo`, `unban bo`, `transfer_host bo`, `update_settings "settings":{}`,
 			`set_password "password":""`, `travel`, `close`, `set_attributes "attributes":{"a":"b"}`, `assign_team bo "team":0`,
 			`swap_players bo "with":"ana"`, `swap_teams "teams":[0,1]`, `rebalance`, `create_team`, `delete_team "team":0`, `add_bot`, `fill_bots`,
+			`ban cy`, `new_code`,
 		},
 		"nobody": {
 			`create`, `keepalive`, `lock_for_shutdown`, `join_party "players":[{"player":"bo"}]`, `disconnect bo`, `disconnect_all`,
 			`end_match`, `verify_selection bo "picked_at":1`, `join bo "team":0`, `join bo "reserve":1`,
 			`join bo "attributes":{"server.a":"b"}`, `pick_character bo "character":"x","force":true`,
 			`set_attributes bo "attributes":{"server.a":null}`, `set_attributes "attributes":{"server.a":"b"}`,
+			`assign_server "attempt":1,"server":"gs","address":"a"`, `release_server "server":"gs"`, `join bo "rating":1`, `ready bo "server":"gs"`,
 		},
 	}
 	tried := map[string]bool{}

@@ -2,6 +2,7 @@ package domain_test
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -38,25 +39,42 @@ type audit struct {
 	*game
 	rebuilt, decided *game
 	seen             map[string]bool
+	ledger           ledger
+	random           *randomplay.Game // reads each record, if there is one
 }
 
+func newAudit(t testing.TB, seen map[string]bool) *audit {
+	return &audit{game: play(t), rebuilt: play(t), decided: play(t), seen: seen}
+}
+
+// someHeroes are two tanks, two supports, one without tags and a disabled one.
+var someHeroes = []any{"anvil", "bastion", "iris", "juniper", "kite", "wisp"}
+
 func TestRandomGamesKeepEveryInvariant(t *testing.T) {
-	characters, seen := arena(t), map[string]bool{}
+	few, many, seen := arena(t), heroes(t), map[string]bool{}
 	rapid.Check(t, func(rt *rapid.T) {
-		tb := failing{TB: t, rapid: rt}
-		a := audit{game: play(tb), rebuilt: play(tb), decided: play(tb), seen: seen}
-		if rapid.Bool().Draw(rt, "catalog") {
-			a.env.Catalog = characters
-		}
+		a := newAudit(failing{TB: t, rapid: rt}, seen)
 		a.env.Lifetime = rapid.SampledFrom([]time.Duration{168 * time.Hour, 3 * time.Minute}).Draw(rt, "lifetime")
 		random := randomplay.New(rapid.Uint64().Draw(rt, "seed"))
+		switch a.random = random; rapid.IntRange(0, 2).Draw(rt, "catalog") {
+		case 0:
+			a.env.Catalog, random.Characters = many, someHeroes
+		case 1:
+			a.env.Catalog = few
+		}
 		if answer := a.command(random.Create()); answer.Code != "" {
 			rt.Fatalf("the create got %v", answer.Refusal)
 		}
 		for i := range 125 - rapid.IntRange(0, 125).Draw(rt, "commands left out") {
 			a.env.Now = a.env.Now.Add(random.Pause())
+			a.env.Seed, a.env.Code = fmt.Sprint("seed ", i), fmt.Sprintf("CODE%02d", i%100)
 			if i%37 == 36 {
+				a.env.Now = a.env.Now.Add(3 * time.Second)
 				a.env.Resumed = a.env.Now
+			}
+			if i%7 == 6 {
+				a.timers()
+				a.env.Beat = a.env.Now
 			}
 			a.timers()
 			if a.command(random.Next()).Code == domain.CodeLobbyClosed {
@@ -67,11 +85,22 @@ func TestRandomGamesKeepEveryInvariant(t *testing.T) {
 				a.readyEveryone()
 			}
 		}
+		a.env.Now = a.env.Now.Add(a.env.Lifetime) // Each start and each server must come to an end with nobody's help.
+		a.timers()
+		if a.views.Phase() != domain.PhaseClosed {
+			rt.Fatalf("the lobby has outlived its lifetime in the stage %s", a.views.Stage())
+		}
 	})
 	if testing.Short() {
 		return // A fifth of the games do not reach every event.
 	}
-	wanted := []string{"tick grace", "tick deadline", "tick start", "tick idle", "tick expiry"}
+	wanted := []string{"tick grace", "tick deadline", "tick start", "tick idle", "tick expiry", "tick server", "tick stage", "tick intermission", "tick away"}
+	for _, stage := range domain.Stages() {
+		wanted = append(wanted, "stage "+string(stage))
+	}
+	for _, reason := range []string{"timeout", "declined", "left", "no_server", "no_choice"} {
+		wanted = append(wanted, "failure "+reason)
+	}
 	for _, c := range domain.Commands() {
 		wanted = append(wanted, domain.CommandType(c)+" ")
 	}
@@ -100,10 +129,13 @@ func (a *audit) readyEveryone() {
 	}
 }
 
-// checkStart holds a countdown that nobody forced to have had nothing to wait for.
+// checkStart holds the countdown of a lobby without stages, if nobody forced it, to have had nothing to wait for.
 func (a *audit) checkStart(r *domain.Record) {
 	at := slices.IndexFunc(r.Events, func(e domain.Event) bool { return domain.EventType(e) == "countdown_started" })
-	if at < 0 || r.Command.Type == "start" || r.Command.Timer == "start" {
+	for at > 0 && isRebalance(r.Events[at-1]) {
+		at--
+	}
+	if at < 0 || a.rebuilt.views.Staged() || r.Command.Type == "start" || r.Command.Timer == "start" {
 		return
 	}
 	var views projections.Views
@@ -117,9 +149,14 @@ func (a *audit) checkStart(r *domain.Record) {
 	}
 }
 
+func isRebalance(e domain.Event) bool {
+	moved, ok := e.(domain.TeamChanged)
+	return ok && moved.Reason == "rebalanced" || domain.EventType(e) == "ready_changed" && !e.(domain.ReadyChanged).Ready
+}
+
 func (a *audit) timers() {
 	for {
-		due, live := a.lobby.NextTimer(a.env.Resumed)
+		due, live := a.lobby.NextStep(a.env)
 		if !live || due.After(a.env.Now) {
 			return
 		}
@@ -133,13 +170,16 @@ func (a *audit) timers() {
 	}
 }
 
+// withInputs adds to bookkeeping the fields that follow a record's inputs.
+var withInputs = slices.Concat(bookkeeping, []string{"idleSince", "resumed", "beatAt"})
+
 func (a *audit) command(command []byte) answer {
-	before := state(a.lobby, append(bookkeeping, "idleSince")...)
+	before := state(a.lobby, withInputs...)
 	answer := a.sendJSON(command)
 	switch {
 	case answer.Code == domain.CodeInvalidCommand:
 		a.t.Fatalf("%s is malformed: %s", command, answer.Message)
-	case answer.Code != "" && !bytes.Equal(before, state(a.lobby, append(bookkeeping, "idleSince")...)):
+	case answer.Code != "" && !bytes.Equal(before, state(a.lobby, withInputs...)):
 		a.t.Fatalf("%s was refused with %s, and changed the lobby", command, answer.Code)
 	case answer.record == nil:
 		return answer
@@ -163,8 +203,11 @@ func (a *audit) follow(record *domain.Record) {
 	}
 	a.rebuilt.records = append(a.rebuilt.records, read)
 	a.rebuilt.views.Apply(read)
-	if broken := brokenInvariant(&a.rebuilt.views); broken != "" {
-		a.t.Fatalf("%s after\n%s\nwith the roster\n%s", broken, written, a.rebuilt.view(projections.ViewRoster, ""))
+	if a.random != nil {
+		a.random.Read(written)
+	}
+	if broken := cmp.Or(brokenInvariant(&a.rebuilt.views), a.ledger.follow(read, &a.rebuilt.views, a.env.Catalog)); broken != "" {
+		a.t.Fatalf("%s after\n%s\nwith the roster\n%s\nin\n%s", broken, written, a.rebuilt.view(projections.ViewRoster, ""), a.rebuilt.view(projections.ViewLobby, ""))
 	}
 	if again := encode(a.t, a.decideAgain(read)); !bytes.Equal(written, again) {
 		a.t.Fatalf("the record\n%s\nis decided again as\n%s", written, again)
@@ -176,6 +219,10 @@ func (a *audit) follow(record *domain.Record) {
 	for _, e := range record.Events {
 		a.seen[domain.EventType(e)] = true
 	}
+	for _, failed := range eventsOf[domain.StartFailed](record) {
+		a.seen["failure "+failed.Reason] = true
+	}
+	a.seen["stage "+string(a.rebuilt.views.Stage())] = true
 }
 
 // decideAgain may fire later timers too, whose records then wait their turn.

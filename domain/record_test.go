@@ -18,15 +18,15 @@ func TestTheRecordFormatIsFixed(t *testing.T) {
 	g.must(`join ana "id":"a","source":"gs"`, `start`)
 	g.send(`ready bo "id":"b","by":"bo"`)
 	g.wait(time.Minute)
-	const head = `{"v":1,"rules":1,"lobby":"eu-1","revision":`
+	const head = `{"v":1,"rules":2,"lobby":"eu-1","revision":`
 	for revision, want := range map[int]string{
 		2: `2,"at":"2026-01-05T18:00:01.25Z","command":{"id":"a","type":"join","source":"gs","player":"ana"},"events":[` +
 			`{"type":"player_joined","player":"ana","name":"ana","role":"player","bot":false,"connected":true},` +
-			`{"type":"team_changed","player":"ana","team":0,"from":-1}]}`,
+			`{"type":"team_changed","player":"ana","team":0,"from":-1,"reason":"joined"}]}`,
 		4: `4,"at":"2026-01-05T18:00:01.25Z","command":{"id":"b","type":"ready","by":"bo","player":"bo"},` +
-			`"error":{"code":"not_a_member","message":"bo is not in this lobby"}}`,
+			`"error":{"code":"not_a_member","message":"bo is not in this lobby","details":{"player":"bo"}}}`,
 		5: `5,"at":"2026-01-05T18:00:07.25Z","command":{"type":"tick","timer":"deadline"},"events":[{"type":"match_started",` +
-			`"round":1,"map":null,"players":[{"player":"ana","bot":false,"team":0,"character":null,"items":[],"cosmetics":{}}]}]}`,
+			`"round":1,"map":null,"players":[{"player":"ana","bot":false,"team":0,"character":null,"items":[],"cosmetics":{},"connected":true}]}]}`,
 	} {
 		if got := string(encode(t, g.records[revision-1])); got != head+want {
 			t.Errorf("got\n%s\nwanted\n%s", got, head+want)
@@ -85,7 +85,7 @@ func FuzzCommand(f *testing.F) {
 	characters := arena(f)
 	f.Fuzz(func(t *testing.T, command []byte) {
 		for _, before := range [][]string{nil, {`create`, `join ana`, `join bo`, `add_bot`}} {
-			a := audit{game: play(t), rebuilt: play(t), decided: play(t), seen: map[string]bool{}}
+			a := newAudit(t, map[string]bool{})
 			a.env.Catalog = characters
 			a.must(before...)
 			a.sendJSON(command)

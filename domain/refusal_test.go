@@ -2,12 +2,14 @@ package domain_test
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/muster/muster/domain"
 )
 
@@ -52,15 +54,31 @@ var refusalStories = map[domain.Code][]string{
 	"unknown_item":            {`create`, `join ana`, `pick_character ana "character":"viper","items":["jetpack"]`},
 	"item_not_allowed":        {`create`, `join ana`, `pick_character ana "character":"viper","items":["tower_shield"]`},
 	"stale_selection":         {`create`, `join ana`, `verify_selection ana "picked_at":2`},
+	"no_draft":                {`create`, `join ana`, `choose ana "turn":1`},
+	"stale_turn":              {veto, `join ana`, `join bo`, `start`, `choose ana "turn":2`},
+	"not_your_turn":           {veto, `join ana`, `join bo`, `start`, `choose bo "turn":1`},
+	"unknown_map":             {veto, `join ana`, `join bo`, `start`, `choose ana "turn":1,"choice":"moon"`},
+	"not_available":           {`create "settings":{"draft":[{"do":"pick"}]}`, `join ana`, `start`, `choose ana "turn":1`},
+	"pick_limit":              {`create "settings":{"pick_limits":{"tank":0}}`, `join ana`, `pick_character ana "character":"anvil"`},
+	"stale_attempt":           {hosted, `join ana`, `start`, `assign_server "attempt":2,"server":"a","address":"a"`},
+	"server_taken":            {hosted, `join ana`, `start`, `assign_server "attempt":1,"server":"a","address":"a"`, `assign_server "attempt":1,"server":"b","address":"b"`},
+	"stale_server":            {hosted, `keepalive "server":"a"`},
+	"not_loading":             {`create`, `join ana`, `loaded ana "attempt":1`},
 	"character_taken": {
 		`create "settings":{"unique_characters":"lobby"}`, `join ana`, `join bo`,
 		`pick_character ana "character":"viper"`, `pick_character bo "character":"VIPER"`,
 	},
 }
 
+const (
+	veto   = `create "settings":{"playlist":["harbor","dunes"],"draft":[{"do":"ban","of":"maps","team":0}]}`
+	hosted = `create "settings":{"server_within":"1m"}`
+)
+
 // notFromALobby has the codes of the service, the views and the catalog calls.
 var notFromALobby = []domain.Code{
 	"unknown_view", "overloaded", "storage_full", "unavailable", "lobby_damaged", "unauthorized", "invalid_catalog", "unknown_ability",
+	"token_expired", "rate_limited",
 }
 
 // storesNothing has the codes whose story leaves no record.
@@ -93,14 +111,22 @@ func TestEveryCodeHasAStoryThatChangesNothing(t *testing.T) {
 				t.Fatal("no story gets this code")
 			}
 			g := play(t)
-			if code != domain.CodeCatalogUnavailable {
+			switch code {
+			case domain.CodeCatalogUnavailable:
+			case domain.CodePickLimit:
+				g.env.Catalog = heroes(t)
+			default:
 				g.env.Catalog = arena(t)
 			}
 			g.must(story[:len(story)-1]...)
 			before, records := state(g.lobby, bookkeeping...), len(g.records)
-			if a := g.want(story[len(story)-1], code); a.Message == "" {
+			a := g.want(story[len(story)-1], code)
+			if a.Message == "" {
 				t.Error("the refusal has no message")
 			}
+			var values map[string]any
+			_ = json.Unmarshal([]byte(a.Details), &values) // No details are no values.
+			readPage(t, "docs/protocol.md").section("Codes").row(string(code)).mentions(slices.Collect(maps.Keys(values))...)
 			if !bytes.Equal(before, state(g.lobby, bookkeeping...)) {
 				t.Error("the refusal changed the lobby")
 			}
@@ -127,8 +153,34 @@ func TestALoadoutsRefusalNeverQuotesIt(t *testing.T) {
 	g.env.Catalog = arena(t)
 	g.must(`create`, `join ana`)
 	for _, loadout := range []string{`"{\"equipped\": SECRET"`, `{"equipped":[{"slot":"SECRET","catalog_index":100}]}`, `{"equipped":"SECRET"}`} {
-		if a := g.send(`pick_character ana "equipped_json":` + loadout); a.Code == "" || strings.Contains(a.Message, "SECRET") {
+		if a := g.send(`pick_character ana "equipped_json":` + loadout); a.Code == "" || strings.Contains(a.Message+string(a.Details), "SECRET") {
 			t.Errorf("%s: got %q (%s)", loadout, a.Code, a.Message)
 		}
+	}
+}
+
+func TestARefusedPickGivesItsValuesAsDetails(t *testing.T) {
+	g := play(t)
+	g.env.Catalog = arena(t)
+	g.must(`create`, `join ana`)
+	for fields, want := range map[string]domain.RawJSON{
+		`"character":"nobody"`:                         `{"character":"nobody"}`,
+		`"catalog_index":99`:                           `{"catalog_index":99}`,
+		`"character":"viper","items":["jetpack"]`:      `{"item":"jetpack"}`,
+		`"character":"viper","items":["tower_shield"]`: `{"character":"viper","item":"tower_shield"}`,
+	} {
+		if a := g.send(`pick_character ana ` + fields); a.Details != want {
+			t.Errorf("%s has the details %s, not %s", fields, a.Details, want)
+		}
+	}
+}
+
+func TestALoadoutCannotBringABannedCharacterIntoAStart(t *testing.T) {
+	g := play(t)
+	g.env.Catalog = heroes(t)
+	g.must(`create "settings":{"draft":[{"do":"ban","team":0}]}`, `join ana`, `join bo "reserve":60`, `start`, `choose ana "turn":1,"choice":"anvil"`)
+	g.must(`join bo "equipped_json":{"equipped":[{"slot":"character","id":"anvil"}]}`)
+	if rejected := eventsOf[domain.SelectionRejected](g.last()); len(rejected) != 1 || rejected[0].Reason != "not_available" {
+		t.Errorf("the arrival is stored as %s", encode(t, g.last()))
 	}
 }

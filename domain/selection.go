@@ -116,6 +116,9 @@ func (d *decision) makePick(m *member, c PickCharacter, selection Selection) err
 	if clash := d.claimsOfOthers(m).clash(m, picked.Character); clash != nil {
 		return clash
 	}
+	if selection == SelectionBootstrapped && d.isBanned(picked.Character, m.team) { // A reserved player may arrive after the bans.
+		return details{"character": picked.Character}.refuse(CodeNotAvailable, "%s is banned", strictjson.Quote(picked.Character))
+	}
 	d.emit(picked)
 	d.unreadyForChange(m)
 	return nil
@@ -143,7 +146,7 @@ func (d *decision) resolve(c PickCharacter, selection Selection) (CharacterPicke
 		Lenient: selection == SelectionBootstrapped,
 	})
 	if fault, ok := errors.AsType[*catalog.Error](err); ok {
-		return picked, &Refusal{Code: Code(fault.Code), Message: fault.Message}
+		return picked, &Refusal{Code: Code(fault.Code), Message: fault.Message, Details: RawJSON(fault.Details)}
 	} else if err != nil {
 		return picked, refuse(CodeInvalidLoadout, "%v", err)
 	}

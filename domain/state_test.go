@@ -49,6 +49,8 @@ func flatten(out []byte, v reflect.Value) []byte {
 		out = strconv.AppendBool(out, v.Bool())
 	case reflect.Int, reflect.Int64:
 		out = strconv.AppendInt(out, v.Int(), 10)
+	case reflect.Float64:
+		out = strconv.AppendFloat(out, v.Float(), 'g', -1, 64)
 	default:
 		out = strconv.AppendUint(out, v.Uint(), 10)
 	}

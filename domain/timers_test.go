@@ -67,7 +67,7 @@ func TestARecordsTimeNeverRunsBackwards(t *testing.T) {
 }
 
 func TestTheLast256LeaversAreRemembered(t *testing.T) {
-	g := play(t, `create`)
+	g := play(t, `create "settings":{"max_imbalance":2}`)
 	for i := range 257 {
 		g.must(fmt.Sprintf(`join p%d "team":1`, i), fmt.Sprintf(`leave p%d`, i))
 	}

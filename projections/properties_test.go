@@ -41,7 +41,10 @@ func forRandomGames(t *testing.T, check func(*rapid.T, []*domain.Record)) {
 			if err := req.UnmarshalJSON(command); err != nil {
 				t.Fatal(err)
 			}
-			records = append(records, lobby.Step(&req, env).Records...)
+			for _, record := range lobby.Step(&req, env).Records {
+				records = append(records, record)
+				random.Read([]byte(standardJSON(record)))
+			}
 			random.Saw(uint64(len(records)))
 			command, env.Now = random.Next(), env.Now.Add(random.Pause())
 		}
@@ -63,6 +66,8 @@ func TestEachViewIsWrittenAsItsStructAndChangesOnlyWhenItSaysSo(t *testing.T) {
 				{projections.ViewLobby, out.Lobby, views.Lobby()},
 				{projections.ViewCountdown, out.Countdown, views.Countdown(end)},
 				{projections.ViewRoster, out.Roster, views.Roster()},
+				{projections.ViewMatch, out.Match || !views.Staged(), views.Match()},
+				{projections.ViewDraft, out.Draft || !views.Staged(), views.Draft()},
 			} {
 				written, err := views.AppendJSON(nil, view.name, projections.Options{}, end)
 				if want := standardJSON(view.value); err != nil || string(written) != want {

@@ -85,7 +85,7 @@ func TestAGetIsRefusedForAnUnknownViewOrMember(t *testing.T) {
 func TestAnEmptyLobbyHasEmptyListsAndNulls(t *testing.T) {
 	tb := newTable(t, `"create","settings":{"initial_teams":0}`)
 	for name, want := range map[string]string{
-		"roster":    `{"host":null,"players":[],"teams":[],"spectators":[],"friendly_fire":false,"own_color":"#2F81F7","enemy_color":"#F85149","preload":[]}`,
+		"roster":    `{"host":null,"players":[],"teams":[],"spectators":[],"seat_queue":[],"friendly_fire":false,"own_color":"#2F81F7","enemy_color":"#F85149","preload":[],"preload_items":[]}`,
 		"analytics": `{"counts":{},"recent":[]}`,
 		"lobby": `"code":"K7M2QX","has_password":false,"attributes":{},"banned":[],"catalog":null,"epoch":0,` +
 			`"created_at":"2026-01-05T18:00:00Z","expires_at":"2026-01-05T19:00:00Z","closed_reason":null}`,
@@ -131,7 +131,7 @@ func TestAListingCountsABotsSeatAsFree(t *testing.T) {
 	const create = `"create","settings":{"max_players":2,"playlist":["harbor"]}`
 	tb := newTable(t, create, `"join","player":"ana"`, `"add_bot"`, `"join","player":"eve","role":"spectator"`)
 	want := projections.Listing{
-		Lobby: "eu-1", Revision: 4, Code: "K7M2QX", Phase: domain.PhaseOpen, Visibility: "public", Players: 2, Bots: 1, MaxPlayers: 2,
+		Lobby: "eu-1", Revision: 4, Code: "K7M2QX", Phase: domain.PhaseOpen, Stage: domain.StageGathering, Visibility: "public", Players: 2, Bots: 1, MaxPlayers: 2,
 		FreeSeats: 1, LargestParty: 1, Spectators: 1, Joinable: true, Map: new("harbor"), CreatedAt: start,
 	}
 	if diff := cmp.Diff(want, tb.Listing()); diff != "" {

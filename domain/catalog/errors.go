@@ -1,6 +1,10 @@
 package catalog
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/muster/muster/internal/jsonout"
+)
 
 const (
 	invalidCatalog       = "invalid_catalog"
@@ -22,10 +26,19 @@ type Error struct {
 	// Message gives the exact reason, and is safe to log: of a loadout it has only lengths,
 	// positions and indexes. A catalog's faults stand one to a line.
 	Message string `json:"message"`
+	// Details is the text of a JSON object with the values that a refused pick's message uses, or empty.
+	Details string `json:"-"`
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.Message }
 
 func refuse(code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// details are the values of a refusal.
+type details map[string]any
+
+func (values details) refuse(code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Details: string(jsonout.Value(nil, values))}
 }

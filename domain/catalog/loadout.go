@@ -27,18 +27,20 @@ func hasLoadout(raw []byte) bool {
 func parseLoadout(raw []byte) (loadout, error) {
 	payload := unwrap(raw)
 	if len(payload) > MaxLoadoutBytes {
-		return loadout{}, refuse(tooLarge, "equipped_json has %d bytes, more than the limit of %d KiB", len(payload), MaxLoadoutBytes>>10)
+		return loadout{}, details{"limit": "equipped_json_bytes", "max": MaxLoadoutBytes}.refuse(
+			tooLarge, "equipped_json has %d bytes, more than the limit of %d KiB", len(payload), MaxLoadoutBytes>>10)
 	}
 	entries, err := readEquipped(bytes.TrimPrefix(payload, []byte("\ufeff")))
 	if err != nil {
-		return loadout{}, refuse(invalidLoadout, "the loadout (%d bytes) %v", len(payload), err)
+		return loadout{}, details{"bytes": len(payload)}.refuse(invalidLoadout, "the loadout (%d bytes) %v", len(payload), err)
 	}
 	for i, entry := range entries {
 		if entry.slot == characterSlot {
 			return loadout{character: entry, items: append(entries[:i], entries[i+1:]...)}, nil
 		}
 	}
-	return loadout{}, refuse(noCharacterInLoadout, "the loadout (%d bytes) has no entry for the slot %q", len(payload), characterSlot)
+	return loadout{}, details{"bytes": len(payload)}.refuse(
+		noCharacterInLoadout, "the loadout (%d bytes) has no entry for the slot %q", len(payload), characterSlot)
 }
 
 // unwrap returns what a JSON string holds, and anything else as it is.

@@ -67,6 +67,19 @@ func (r reference) String() string {
 	return "id " + source.Quote(r.id)
 }
 
+// details gives what String says as values. An id goes under the name of its kind.
+func (r reference) details(kind string) details {
+	switch {
+	case r.index != nil:
+		return details{"catalog_index": *r.index}
+	case r.slot != "":
+		return details{"entry": r.number}
+	case r.assetID != "":
+		return details{"asset_id": r.assetID}
+	}
+	return details{kind: r.id}
+}
+
 func (c *Catalog) find(r reference) (where position, found bool) {
 	switch {
 	case r.index != nil:
@@ -132,11 +145,11 @@ func (q Query) ways() int {
 func (c *Catalog) character(r reference) (Character, error) {
 	switch where, found := c.find(r); {
 	case !found:
-		return Character{}, refuse(unknownCharacter, "the catalog has no character with %v", r)
+		return Character{}, r.details("character").refuse(unknownCharacter, "the catalog has no character with %v", r)
 	case where.isItem:
-		return Character{}, refuse(unknownCharacter, "%v is %s, not a character", r, c.items[where.at].label())
+		return Character{}, r.details("character").refuse(unknownCharacter, "%v is %s, not a character", r, c.items[where.at].label())
 	case !c.characters[where.at].IsEnabled():
-		return Character{}, refuse(notAvailable, "%s is disabled", c.characters[where.at].label())
+		return Character{}, details{"character": c.characters[where.at].ID}.refuse(notAvailable, "%s is disabled", c.characters[where.at].label())
 	default:
 		return c.characters[where.at], nil
 	}
@@ -146,9 +159,9 @@ func (c *Catalog) character(r reference) (Character, error) {
 func (c *Catalog) item(r reference) (Item, error) {
 	switch where, found := c.find(r); {
 	case !found || !where.isItem:
-		return Item{}, refuse(unknownItem, "the catalog has no item with %v", r)
+		return Item{}, r.details("item").refuse(unknownItem, "the catalog has no item with %v", r)
 	case !c.items[where.at].IsEnabled():
-		return c.items[where.at], refuse(notAvailable, "%s is disabled", c.items[where.at].label())
+		return c.items[where.at], details{"item": c.items[where.at].ID}.refuse(notAvailable, "%s is disabled", c.items[where.at].label())
 	default:
 		return c.items[where.at], nil
 	}
@@ -162,11 +175,13 @@ func checkFit(s Selection, slots []string) error {
 		other, taken := filled[slot]
 		switch {
 		case slots[i] != "" && slots[i] != slot:
-			return refuse(itemNotAllowed, "%s is for the slot %s, but the loadout has it in another", item.label(), source.Quote(item.Slot))
+			return details{"item": item.ID, "slot": item.Slot}.refuse(
+				itemNotAllowed, "%s is for the slot %s, but the loadout has it in another", item.label(), source.Quote(item.Slot))
 		case !item.fits(s.Character):
-			return refuse(itemNotAllowed, "%s is not for %s", item.label(), s.Character.label())
+			return details{"item": item.ID, "character": s.Character.ID}.refuse(itemNotAllowed, "%s is not for %s", item.label(), s.Character.label())
 		case taken:
-			return refuse(itemNotAllowed, "%s and %s are both for the slot %s", s.Items[other].label(), item.label(), source.Quote(item.Slot))
+			return details{"item": item.ID, "slot": item.Slot, "other": s.Items[other].ID}.refuse(
+				itemNotAllowed, "%s and %s are both for the slot %s", s.Items[other].label(), item.label(), source.Quote(item.Slot))
 		}
 		filled[slot] = i
 	}

@@ -126,6 +126,8 @@ func (h *heard) read(event []byte) {
 		h.attempt = e.Attempt
 	case "server_assigned":
 		h.server = e.Server
+	case "server_released":
+		h.server = ""
 	case "turn_started":
 		h.turn, h.of, h.choosers = e.Turn, e.Of, e.Players
 	}
@@ -145,6 +147,9 @@ func (h *heard) readSettings(event []byte) {
 // awaited returns a command that the lobby's stage is waiting for.
 func (g *Game) awaited() (name string, c fields) {
 	c = fields{}
+	if g.heard.server != "" && g.chance(10) {
+		return "release_server", fields{"server": g.server()}
+	}
 	switch g.heard.stage {
 	case "draft":
 		c["player"] = g.among(g.heard.choosers)
