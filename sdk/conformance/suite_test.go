@@ -58,6 +58,7 @@ func testSDK(t *testing.T, folder string, install func(*workshop) programs) {
 
 	t.Run("the README's example", func(t *testing.T) {
 		demo := testservice.Start(t, "--demo")
+		// Only the C++ example, which has no HTTP client, needs to be given a token.
 		guest := post(t, demo.HTTP+"/v1/guests", "", object{"name": "Ana"})
 		out := run(t, w.dir, append(built.example, demo.HTTP, guest["token"].(string))...)
 		for _, want := range []string{"Ana: no pick", "Ana: warden", "Connect to demo.invalid:7777"} {

@@ -29,9 +29,10 @@ Socket::Socket() : parts_(std::make_unique<Parts>()) {
   parts.endpoint.set_open_handler([&parts](const websocketpp::connection_hdl& handle) {
     if (parts.is_current(handle)) parts.client->socket_opened();
   });
-  parts.endpoint.set_message_handler([&parts](const websocketpp::connection_hdl& handle, const Endpoint::message_ptr& message) {
-    if (parts.is_current(handle)) parts.client->socket_received(message->get_payload());
-  });
+  parts.endpoint.set_message_handler(
+      [&parts](const websocketpp::connection_hdl& handle, const Endpoint::message_ptr& message) {
+        if (parts.is_current(handle)) parts.client->socket_received(message->get_payload());
+      });
 }
 
 Socket::~Socket() = default;

@@ -16,7 +16,9 @@ void Client::tick(Seconds now) { session_->tick(now); }
 
 void Client::socket_opened() { session_->connection.report({Arrival::Kind::opened, {}}); }
 
-void Client::socket_received(std::string text) { session_->connection.report({Arrival::Kind::received, std::move(text)}); }
+void Client::socket_received(std::string text) {
+  session_->connection.report({Arrival::Kind::received, std::move(text)});
+}
 
 void Client::socket_closed() { session_->connection.report({Arrival::Kind::closed, {}}); }
 
@@ -55,11 +57,12 @@ void Client::create(const std::string& mode, Callback<LobbyPtr> done, const std:
 void Client::watch(const std::string& lobby, Callback<LobbyPtr> done, std::optional<std::int64_t> after) {
   if (after) session_->records_seen[lobby] = *after;
   const Json frame{{"op", "watch"}, {"lobby", lobby}, {"after", encode(after)}};
-  session_->outbox.add(frame, detail::Delivery::reliable, [this, lobby, done = std::move(done)](const Result<Json>& reply) {
-    const Result<LobbyPtr> watched = session_->entered(lobby);
-    if (!watched) session_->records_seen.erase(lobby);
-    if (done) done(reply ? watched : reply.error());
-  });
+  session_->outbox.add(frame, detail::Delivery::reliable,
+                       [this, lobby, done = std::move(done)](const Result<Json>& reply) {
+                         const Result<LobbyPtr> watched = session_->entered(lobby);
+                         if (!watched) session_->records_seen.erase(lobby);
+                         if (done) done(reply ? watched : reply.error());
+                       });
 }
 
 void Client::close() { session_->connection.close(); }
@@ -73,15 +76,16 @@ void Client::call_json(const std::string& call, Json body, Callback<Json> done) 
 }
 
 void Client::enter(Json frame, Callback<LobbyPtr> done) {
-  session_->outbox.add(std::move(frame), detail::Delivery::reliable, [this, done = std::move(done)](const Result<Json>& reply) {
-    const Result<LobbyPtr> lobby = reply ? session_->entered(detail::get(*reply, "lobby")) : reply.error();
-    if (lobby && detail::get<bool>(*reply, "duplicate")) {
-      (*lobby)->resume(0);  // A duplicate ran on an earlier socket, so the seat is still tied to that one.
-    } else if (lobby) {
-      (*lobby)->announce_ui();
-    }
-    if (done) done(lobby);
-  });
+  session_->outbox.add(
+      std::move(frame), detail::Delivery::reliable, [this, done = std::move(done)](const Result<Json>& reply) {
+        const Result<LobbyPtr> lobby = reply ? session_->entered(detail::get(*reply, "lobby")) : reply.error();
+        if (lobby && detail::get<bool>(*reply, "duplicate")) {
+          (*lobby)->resume(0);  // A duplicate ran on an earlier socket, so the seat is still tied to that one.
+        } else if (lobby) {
+          (*lobby)->announce_ui();
+        }
+        if (done) done(lobby);
+      });
 }
 
 }  // namespace muster

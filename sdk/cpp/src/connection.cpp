@@ -28,11 +28,17 @@ std::string socket_url(std::string url) {
 }  // namespace
 
 Connection::Connection(const Options& options, Transport& transport, Owner owner)
-    : options_(options), transport_(transport), owner_(std::move(owner)), login_(options.token), random_(seeded_generator()) {}
+    : options_(options),
+      transport_(transport),
+      owner_(std::move(owner)),
+      login_(options.token),
+      random_(seeded_generator()) {}
 
 Time Connection::now() const { return Time(std::chrono::round<Time::duration>(local_ + clock_offset_)); }
 
-Seconds Connection::jittered(Seconds pause) { return local_ + pause * std::uniform_real_distribution(0.5, 1.0)(random_); }
+Seconds Connection::jittered(Seconds pause) {
+  return local_ + pause * std::uniform_real_distribution(0.5, 1.0)(random_);
+}
 
 std::string Connection::new_id() { return std::to_string(random_()) + "-" + std::to_string(random_()); }
 

@@ -33,7 +33,8 @@ const Player* Lobby::me() const {
 
 std::optional<Seconds> Lobby::time_left() const {
   const auto session = session_.lock();
-  for (const std::optional<Time>& deadline : {state_.countdown.deadline, state_.match.deadline, state_.countdown.starts_at}) {
+  for (const std::optional<Time>& deadline :
+       {state_.countdown.deadline, state_.match.deadline, state_.countdown.starts_at}) {
     if (deadline && session) return std::max<Seconds>(Seconds::zero(), *deadline - session->connection.now());
   }
   return std::nullopt;
@@ -87,11 +88,12 @@ void Lobby::leave(Callback<Done> done) {
   if (!session) return;
   const Json frame = player_ ? session->command_frame(id_, detail::encode_command(LeaveCommand{}))
                              : Json{{"op", "unwatch"}, {"lobby", id_}};
-  session->outbox.add(frame, detail::Delivery::reliable, [self = shared_from_this(), done = std::move(done)](const Result<Json>& reply) {
-    const bool is_out = reply || means_no_seat(reply.error());
-    if (is_out) self->end("left");
-    if (done) done(is_out ? Result<Done>(Done{}) : reply.error());
-  });
+  session->outbox.add(frame, detail::Delivery::reliable,
+                      [self = shared_from_this(), done = std::move(done)](const Result<Json>& reply) {
+                        const bool is_out = reply || means_no_seat(reply.error());
+                        if (is_out) self->end("left");
+                        if (done) done(is_out ? Result<Done>(Done{}) : reply.error());
+                      });
 }
 
 void Lobby::claim(const std::string& server, const std::string& address, Callback<Done> done, Json data) {

@@ -56,7 +56,8 @@ void Lobby::raise_changes(const LobbyState& old) {
     }
     const Player& was = *found->second;
     if (was.team != player.team) raise(&LobbyHandlers::team_changed, player);
-    if (was.character != player.character || was.picked_at != player.picked_at) raise(&LobbyHandlers::pick_changed, player);
+    if (was.character != player.character || was.picked_at != player.picked_at)
+      raise(&LobbyHandlers::pick_changed, player);
     if (was.ready != player.ready) raise(&LobbyHandlers::ready_changed, player);
   }
 
@@ -100,7 +101,8 @@ void Lobby::beat() {
   if (!beat_at_ || connection.local() < *beat_at_ || connection.status() != Status::connected) return;
   const std::optional<double> timeout = state_.lobby.settings.server_timeout;
   beat_at_ = connection.local() + Seconds(timeout > 0 ? *timeout : default_server_timeout) / 3;
-  session->outbox.add(session->call_frame("servers.beat", {{"lobby", id_}, {"server", *server_}}), detail::Delivery::once);
+  session->outbox.add(session->call_frame("servers.beat", {{"lobby", id_}, {"server", *server_}}),
+                      detail::Delivery::once);
 }
 
 void Lobby::check_release() {

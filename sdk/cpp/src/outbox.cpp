@@ -23,9 +23,9 @@ bool may_retry(Delivery delivery, const std::string& refusal) {
 
 void Outbox::add(Json frame, Delivery delivery, Callback<Json> done) {
   frame["ref"] = ++last_ref_;
-  const auto request =
-      requests_.insert(delivery == Delivery::resume ? requests_.begin() : requests_.end(),
-                       {last_ref_, to_text(frame), get<std::optional<std::string>>(frame, "lobby"), delivery, std::move(done)});
+  const auto request = requests_.insert(
+      delivery == Delivery::resume ? requests_.begin() : requests_.end(),
+      {last_ref_, to_text(frame), get<std::optional<std::string>>(frame, "lobby"), delivery, std::move(done)});
   if (connection_.status() == Status::closed) {
     finish(request, closed_error());
   } else if (request->text.size() > max_frame_bytes) {

@@ -58,11 +58,13 @@ class Driver {
     if (action == "join_by_code") return client_->join_by_code(order["code"], entered);
     if (action == "quick_join") return client_->quick_join(order["mode"], entered);
     if (action == "create") return client_->create(order["mode"], entered);
-    if (action == "watch") return client_->watch(order["lobby"], entered, muster::decode<std::optional<std::int64_t>>(order["after"]));
+    if (action == "watch")
+      return client_->watch(order["lobby"], entered, muster::decode<std::optional<std::int64_t>>(order["after"]));
     if (action == "call") return call(order["call"], order["body"], finish);
     if (action == "send") return send(order, finish);
     if (action == "relay") return lobby_->relay({order["to"]}, order["data"], finish.plain());
-    if (action == "choose") return lobby_->choose(muster::decode<std::optional<std::string>>(order["choice"]), finish.reply());
+    if (action == "choose")
+      return lobby_->choose(muster::decode<std::optional<std::string>>(order["choice"]), finish.reply());
     if (action == "loaded") return lobby_->loaded(finish.reply());
     if (action == "claim") return lobby_->claim(order["server"], order["address"], finish.plain());
     if (action == "leave") return lobby_->leave(finish.plain());
@@ -86,7 +88,8 @@ class Driver {
     client_.emplace(options, socket_);
     client_->on_status = [](muster::Status status, const std::optional<muster::Error>& error) {
       constexpr std::array names{"connecting", "connected", "reconnecting", "closed"};
-      say("status", {{"status", names.at(static_cast<std::size_t>(status))}, {"code", error ? Json(error->code) : Json()}});
+      say("status",
+          {{"status", names.at(static_cast<std::size_t>(status))}, {"code", error ? Json(error->code) : Json()}});
     };
     client_->on_invited = [](const std::string& lobby) { say("invited", {{"lobby", lobby}}); };
     client_->on_record = [](const muster::LobbyRecord& record) {
@@ -101,7 +104,8 @@ class Driver {
   void send_as(const Json& order, const Finish& finish) {
     if (order["command"]["type"] == First::type) {
       const auto command = muster::decode<First>(order["command"]);
-      return order.contains("lobby") ? client_->send(order["lobby"], command, finish.reply()) : lobby_->send(command, finish.reply());
+      return order.contains("lobby") ? client_->send(order["lobby"], command, finish.reply())
+                                     : lobby_->send(command, finish.reply());
     }
     if constexpr (sizeof...(Others) > 0) return send_as<Others...>(order, finish);
     std::abort();
@@ -145,13 +149,17 @@ class Driver {
     on.pick_changed = about_player("pick_changed");
     on.ready_changed = about_player("ready_changed");
     on.stage_changed = [](const auto& match) { say("stage_changed", {{"stage", match.stage}}); };
-    on.turn_started = [](const auto& draft) { say("turn_started", {{"turn", *draft.turn}, {"choosing", draft.choosing}}); };
+    on.turn_started = [](const auto& draft) {
+      say("turn_started", {{"turn", *draft.turn}, {"choosing", draft.choosing}});
+    };
     on.server_assigned = [](const auto& server) { say("server_assigned", muster::encode(server)); };
     on.travelled = [](const auto& map) { say("travelled", {{"map", muster::encode(map)}}); };
     on.notification = [](const auto& notification) { say("notification", muster::encode(notification)); };
     on.relayed = [](const Json& data, const std::string& from) { say("relayed", {{"from", from}, {"data", data}}); };
     on.released = [] { say("released"); };
-    on.left = [](const auto& reason, const auto& note) { say("left", {{"reason", reason}, {"note", muster::encode(note)}}); };
+    on.left = [](const auto& reason, const auto& note) {
+      say("left", {{"reason", reason}, {"note", muster::encode(note)}});
+    };
     return {{"lobby", lobby->id()}, {"code", lobby->state().lobby.code}};
   }
 

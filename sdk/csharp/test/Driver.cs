@@ -19,6 +19,7 @@ var gameThread = Thread.CurrentThread;
 var orders = new BlockingCollection<string>();
 var wantedToken = new TaskCompletionSource<string>();
 var cancellation = new CancellationTokenSource();
+var hasClient = false;
 MusterClient client = null!;
 Lobby lobby = null!;
 
@@ -33,7 +34,7 @@ while (!orders.IsCompleted)
     {
         _ = Obey(JObject.Load(new JsonTextReader(new StringReader(line)) { DateParseHandling = DateParseHandling.None }));
     }
-    client?.Update();
+    if (hasClient) client.Update();
 }
 
 void Say(string name, object? fields = null)
@@ -77,6 +78,7 @@ object? Act(JObject order)
     {
         case "connect":
             Connect(order);
+            hasClient = true;
             return null;
         case "token":
             return order["token"] is null ? wantedToken.TrySetException(new IOException("no token")) : wantedToken.TrySetResult(Text("token"));

@@ -15,7 +15,7 @@ export interface Reply {
   op: "reply";
   ref: number;
   ok: boolean;
-  error?: Refusal;
+  error?: Refusal & { details?: Record<string, unknown> };
 }
 
 /** What the service sends. A later release may send other frames, which are ignored. */

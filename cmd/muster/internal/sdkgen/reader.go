@@ -13,7 +13,7 @@ import (
 // renamed has the schemas whose own names an SDK's classes, or a language, already use.
 var renamed = map[string]string{
 	"Lobby": "LobbyView", "Countdown": "CountdownView", "Roster": "RosterView", "Match": "MatchView", "Draft": "DraftView",
-	"Error": "Refusal", "Record": "LobbyRecord",
+	"Error": "Refusal", "Record": "LobbyRecord", "Connection": "MemberConnection",
 	"PlayerLobbiesTicketRequest": "LobbiesTicketRequest", "PlayerLobbiesTicketReply": "LobbiesTicketReply",
 }
 

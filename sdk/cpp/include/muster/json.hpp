@@ -1,4 +1,5 @@
-// How the generated structs become JSON and back. Nothing here throws: a value of the wrong type is left at its default.
+// How the generated structs become JSON and back. Nothing here throws: a value of the wrong type is left at its
+// default.
 #pragma once
 
 #include <chrono>
@@ -110,9 +111,8 @@ Json encode(const T& value) {
     const auto put = [&](const std::string& name, Json field) {
       if (!field.is_null()) object[name] = std::move(field);
     };
-    value.fields([&](std::string_view names, const auto&... fields) {
-      (put(detail::take_name(names), encode(fields)), ...);
-    });
+    value.fields(
+        [&](std::string_view names, const auto&... fields) { (put(detail::take_name(names), encode(fields)), ...); });
     return object;
   }
 }
