@@ -190,6 +190,7 @@ bool has_input() {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver is built without exceptions.
 int main() {
   std::ios::sync_with_stdio(false);
   Driver driver;
