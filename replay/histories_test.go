@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +18,8 @@ import (
 
 // recorder is a lobby whose records are kept as an export.
 type recorder struct {
+	game *randomplay.Game // told of each record, if set
+
 	t      testing.TB
 	lobby  *domain.Lobby
 	env    domain.Env
@@ -68,7 +71,14 @@ func (r *recorder) crashAmongTimers(wait time.Duration) *recorder {
 	return r
 }
 
-func (r *recorder) step(req *domain.Request) { r.keep(r.lobby.Step(req, r.env).Records) }
+// step gives each step its own seed, and a new code to a new_code, as a service does.
+func (r *recorder) step(req *domain.Request) {
+	r.env.Seed = fmt.Sprint("seed-", r.export.Len())
+	if req != nil && domain.CommandType(req.Command) == "new_code" {
+		r.env.Code = fmt.Sprintf("C%05d", r.export.Len()%100_000)
+	}
+	r.keep(r.lobby.Step(req, r.env).Records)
+}
 
 func (r *recorder) keep(records []*domain.Record) {
 	for _, record := range records {
@@ -78,6 +88,9 @@ func (r *recorder) keep(records []*domain.Record) {
 		}
 		r.export.WriteString(line + "\n")
 		r.last = record
+		if r.game != nil {
+			r.game.Read([]byte(line))
+		}
 	}
 }
 
@@ -133,6 +146,7 @@ func games(all uint64) uint64 {
 // randomLobby plays a seed's game. Some have a catalog, some outages, and some a lifetime that ends mid-game.
 func randomLobby(t testing.TB, seed uint64) *recorder {
 	r, game := newRecorder(t, "random", nil), randomplay.New(seed)
+	r.game = game
 	if seed%2 == 0 {
 		r.env.Catalog = arenaCatalog(t)
 	}
@@ -143,6 +157,9 @@ func randomLobby(t testing.TB, seed uint64) *recorder {
 	for i := range 150 {
 		if seed%3 == 0 && i%40 == 39 {
 			r.play("down 47m")
+		}
+		if i%5 == 0 && r.lobby.Server() != "" {
+			r.env.Beat = r.env.Now
 		}
 		r.play(game.Pause().String(), string(game.Next()))
 		game.Saw(uint64(r.last.Revision))

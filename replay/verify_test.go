@@ -88,10 +88,10 @@ func TestACrashBetweenTimersOfOneInstantIsNoDifference(t *testing.T) {
 }
 
 func TestVerifyGivesBothOutcomesAndBothRules(t *testing.T) {
-	changed := strings.NewReplacer(`"rules":1`, `"rules":7`, `"code":"team_full"`, `"code":"would_unbalance"`)
+	changed := strings.NewReplacer(`"code":"team_full"`, `"code":"would_unbalance"`)
 	d := firstDifference(t, readAll(t, changed.Replace(fixture(t, "histories/never-started.jsonl"))))
 	got := fmt.Sprintln(d.Revision, d.Recorded.Rules, d.Recorded.Story.Lines[0].Type, d.Decided.Rules, d.Decided.Story.Lines[0].Type)
-	if want := fmt.Sprintln(7, 7, "would_unbalance", domain.RulesVersion, "team_full"); got != want {
+	if want := fmt.Sprintln(7, 1, "would_unbalance", domain.RulesVersion, "team_full"); got != want {
 		t.Errorf("wanted %sgot %s", want, got)
 	}
 }

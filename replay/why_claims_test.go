@@ -21,17 +21,22 @@ func says(pattern string, holds func(*evidence, []string) bool) claim {
 }
 
 // claims are tried in order. The first about a wait or a held notification sets whom the rest of its line is about.
-var claims = slices.Concat(lobbyClaims, playerClaims, teamClaims, notificationClaims)
+var claims = slices.Concat(lobbyClaims, stageClaims, playerClaims, teamClaims, notificationClaims)
 
 var waitReasons = map[string]string{
 	"its shutdown": "shutdown_lock", "more players": "min_players", "a `start` command": "manual_start", "its seats to fill": "free_seats",
-	"to arrive": "not_arrived", "to reconnect": "disconnected", "to get a team": "no_team",
+	"more teams to have a player": "min_teams", "its teams to be even": "uneven_teams", "its intermission to end": "intermission",
+	"any command": "start_failed",
+	"to arrive":   "not_arrived", "to reconnect": "disconnected", "to get a team": "no_team",
 	"to pick a character": "no_character", "to have a pick verified": "unverified", "to be ready": "not_ready",
 }
 
 var lobbyClaims = []claim{
 	says(`revision (\d+) \(([\d:]+)\)`, func(f *evidence, m []string) bool { return f.at(m[0])[0].At.Format(time.TimeOnly) == m[1] }),
 	says(`^It (?:had waited \S+|was waiting) for (.*?), since revision (\d+)`, func(f *evidence, m []string) bool {
+		if attempt, ok := strings.CutPrefix(m[0], "a game server to answer attempt "); ok {
+			return f.unanswered(attempt) && has(f.at(m[1]), func(e domain.ServerRequested) bool { return e.Attempt == number(attempt) })
+		}
 		wait := projections.Wait{Reason: waitReasons[m[0]]}
 		if who, what, _ := strings.Cut(m[0], " to "); wait.Reason == "" {
 			wait = projections.Wait{Reason: waitReasons["to "+what], Player: domain.PlayerID(who)}
@@ -45,7 +50,10 @@ var lobbyClaims = []claim{
 	says(`because start_when is manual`, func(f *evidence, _ []string) bool { return f.now().settings.StartWhen == "manual" }),
 	says(`and never started`, func(f *evidence, _ []string) bool { return !has[domain.MatchStarted](f.records, nil) }),
 	says(`closed at revision (\d+) \S+ because ([^.,]*)`, func(f *evidence, m []string) bool {
-		word := map[string]string{"idle": "idle", "expired": "lifetime", "empty": "last human", "host_left": "host left"}
+		word := map[string]string{
+			"idle": "idle", "expired": "lifetime", "empty": "last human", "host_left": "host left",
+			"start_failed": "start failed", "server_lost": "server was lost", "finished": "all of its rounds",
+		}
 		return has(f.at(m[0]), func(e domain.LobbyClosed) bool { return word[e.Reason] != "" && strings.Contains(m[1], word[e.Reason]) })
 	}),
 	says("revision (\\d+)(?: \\S+)?, when the server sent `(\\w+)", func(f *evidence, m []string) bool {
@@ -94,6 +102,12 @@ func (f *evidence) lastMove() (*domain.Record, int) {
 	return nil, domain.NoTeam
 }
 
+// movedFor reports whether the asked player's last change of team gives this reason.
+func (f *evidence) movedFor(reason string) bool {
+	r, _ := f.lastMove()
+	return has([]*domain.Record{r}, func(e domain.TeamChanged) bool { return e.Player == f.asked && e.Reason == reason })
+}
+
 var teamClaims = []claim{
 	says(`had been on .* since revision (\d+)`, func(f *evidence, m []string) bool {
 		r, _ := f.lastMove()
@@ -102,6 +116,24 @@ var teamClaims = []claim{
 	says(`They chose it`, func(f *evidence, _ []string) bool {
 		r, _ := f.lastMove()
 		return r.Command.Type == "switch_team" && r.Command.By == f.asked
+	}),
+	says(`With rebalance_at_start`, func(f *evidence, _ []string) bool {
+		r, _ := f.lastMove()
+		return f.shown[r.Revision-1].settings.RebalanceAtStart != "none" && f.movedFor("rebalanced")
+	}),
+	says("A `rebalance` by", func(f *evidence, _ []string) bool { return f.movedFor("rebalanced") }),
+	says(`Their whole team changed sides|They gave up their place`, func(f *evidence, _ []string) bool { return f.movedFor("swapped") }),
+	says(`In turn \d+ of the draft`, func(f *evidence, _ []string) bool { return f.movedFor("drafted") }),
+	says(`The draft put them there`, func(*evidence, []string) bool { return false }),
+	says(`No captain had picked them`, func(f *evidence, _ []string) bool {
+		r, _ := f.lastMove()
+		picksPlayers := func(step domain.DraftStep) bool { return step.Of == "players" }
+		return f.movedFor("placed") && slices.ContainsFunc(f.shown[r.Revision-1].settings.Draft, picksPlayers)
+	}),
+	says(`Their join named no team|that seated them named|They had been a spectator`, func(f *evidence, _ []string) bool { return f.movedFor("joined") }),
+	says(`^Going back to their remembered team`, func(f *evidence, _ []string) bool {
+		r, _ := f.lastMove()
+		return f.movedFor("joined") && f.shown[r.Revision-1].settings.Balance
 	}),
 	says(`since balance is off`, func(f *evidence, _ []string) bool {
 		r, _ := f.lastMove()

@@ -55,11 +55,15 @@ type shown struct {
 	settings domain.Settings
 	waits    []projections.Wait
 	roster   projections.Roster
+	match    projections.Match
 	pending  map[domain.PlayerID][]domain.PlayerID
 }
 
 func (f *evidence) add(r *domain.Record, views *projections.Views) {
-	now := shown{settings: views.Lobby().Settings, waits: views.Countdown(r.At).WaitingFor, roster: views.Roster(), pending: map[domain.PlayerID][]domain.PlayerID{}}
+	now := shown{
+		settings: views.Lobby().Settings, waits: views.Countdown(r.At).WaitingFor,
+		roster: views.Roster(), match: views.Match(), pending: map[domain.PlayerID][]domain.PlayerID{},
+	}
 	for _, viewer := range views.Viewers() {
 		queue, _ := views.Notifications(viewer, r.Revision)
 		now.pending[viewer] = queue.Pending

@@ -44,7 +44,7 @@ func (c *Causes) explainMove(p *person) string {
 	m := p.moved
 	r, from := m.record, m.scene.Team(m.From)
 	switch reason := m.reason(p); {
-	case reason == "remembered" && p.returned != nil:
+	case reason == "remembered" && p.returned != nil && p.returned.team == m.Team:
 		return p.returned.explain()
 	case reason == "remembered":
 		return "The lobby remembered that team for another member of their party."

@@ -3,7 +3,6 @@ package why
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/muster/muster/domain"
@@ -56,7 +55,13 @@ func (c *Causes) detail(wait projections.Wait) string {
 		return c.whyLobbyWaits(wait.Reason)
 	}
 	detail, topic := c.whyHeldUp(wait.Reason, wait.Player)
-	return strings.Join(append([]string{detail}, refusal(c.person(wait.Player).refused[topic])...), " ")
+	// A refusal from before the lobby last opened, or the player last dropped, is not why they are waited for now.
+	p := c.person(wait.Player)
+	refused := p.refused[topic]
+	if refused == nil || refused.Revision < cmp.Or(p.dropped, c.round.reopened, c.round.opened).Revision {
+		return detail
+	}
+	return detail + " " + refusal(refused)[0]
 }
 
 func (c *Causes) whyLobbyWaits(reason string) string {

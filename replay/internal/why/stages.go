@@ -158,8 +158,8 @@ func (c *Causes) explainTurn(draft projections.Draft, end time.Time) string {
 	if e.Do == "wait" {
 		return fmt.Sprintf("Turn %d, which only lets time pass, began at %s.", e.Turn, where(began))
 	}
-	return fmt.Sprintf("It was waiting for %s to %s %s. Turn %d had run for %s, since %s.",
-		c.scene.Names(draft.Choosing), e.Do, e.Of, e.Turn, words.Duration(end.Sub(began.At)), where(began))
+	return fmt.Sprintf("Turn %d was waiting for %s to %s %s, and had run for %s, since %s.",
+		e.Turn, c.scene.Names(draft.Choosing), e.Do, e.Of, words.Duration(end.Sub(began.At)), where(began))
 }
 
 func (c *Causes) notLoaded(views *projections.Views) []domain.PlayerID {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/muster/muster/client"
@@ -33,12 +34,11 @@ var defaultLimits = limits{bytes: 64 << 20, files: 8, lobbies: 16, pageEntries: 
 
 type api struct {
 	http.Handler
-	client    *client.Client
-	now       func() time.Time
-	limits    limits
-	files     *cache[string, *file]
-	histories *cache[source, *history]
-	uploads   chan struct{} // a slot for each upload being read
+	client  *client.Client
+	now     func() time.Time
+	limits  limits
+	kept    atomic.Pointer[caches]
+	uploads chan struct{} // a slot for each upload being read
 }
 
 // API serves what the pages draw, under /console/api/. It only reads lobbies, and leaves it to its caller to check
@@ -46,10 +46,7 @@ type api struct {
 func API(c *client.Client) http.Handler { return newAPI(c, time.Now, defaultLimits) }
 
 func newAPI(c *client.Client, now func() time.Time, l limits) *api {
-	a := &api{
-		client: c, now: now, limits: l, uploads: make(chan struct{}, 2),
-		files: newCache[string, *file](l.files, l.bytes), histories: newCache[source, *history](l.lobbies, l.bytes),
-	}
+	a := &api{client: c, now: now, limits: l, uploads: make(chan struct{}, 2)}
 	mux := http.NewServeMux()
 	mux.Handle("GET /console/api/timeline", route(a.timeline))
 	mux.Handle("GET /console/api/moment", route(a.moment))

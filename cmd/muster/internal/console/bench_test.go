@@ -8,8 +8,9 @@ import (
 
 func BenchmarkOpenLargeFile(b *testing.B) {
 	export := play(b, "busy", busyLobby()...)
+	service := serve(b)
 	for b.Loop() {
-		api := API(nil)
+		api := API(service)
 		lobby := drop(b, api, export, "busy")
 		get[timelinePage](b, api, "timeline?"+lobby)
 		get[struct{}](b, api, "moment?"+lobby)
@@ -17,7 +18,7 @@ func BenchmarkOpenLargeFile(b *testing.B) {
 }
 
 func BenchmarkScrubLargeFile(b *testing.B) {
-	api := API(nil)
+	api := API(serve(b))
 	lobby := drop(b, api, play(b, "busy", busyLobby()...), "busy")
 	get[timelinePage](b, api, "timeline?"+lobby)
 	for _, way := range []struct {

@@ -34,6 +34,8 @@ var examples = map[string]string{
 	"cosmetics":     `{"skin_base":"red"}`,
 	"equipped_json": `{"equipped":[{"slot":"character","catalog_index":1}]}`, "picked_at": `1`,
 	"ready": `false`, "valid": `false`, "id": `"once"`, "expect_revision": `1`,
+	"note": `"Please keep it friendly"`, "even": `"humans"`, "rating": `1500`, "wait": `false`, "turn": `1`, "choice": `"warden"`, "lock": `false`,
+	"attempt": `1`, "server": `"gs-1"`, "address": `"203.0.113.7:7777"`, "data": `{"ticket":"t-1"}`, "result": `{"winner":0}`,
 }
 
 // oneOf names the field that a template starts with, where a command needs one of several.
@@ -46,17 +48,28 @@ func commands(*http.Request) (any, error) {
 	for _, c := range domain.Commands() {
 		name := domain.CommandType(c)
 		fields := slices.Concat(fieldsOf(name, reflect.TypeOf(c)), fieldsOf(name, reflect.TypeFor[domain.Request]()))
-		reply.Commands = append(reply.Commands, template{Type: name, Fields: fields})
+		reply.Commands = append(reply.Commands, template{Type: name, Fields: withoutRepeats(fields)})
 	}
 	slices.SortFunc(reply.Commands, func(a, b template) int { return strings.Compare(a.Type, b.Type) })
 	return reply, nil
+}
+
+// withoutRepeats keeps the first field of each name. Any request may name a server, and some commands must.
+func withoutRepeats(fields []field) []field {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(fields, func(f field) bool {
+		repeated := seen[f.Name]
+		seen[f.Name] = true
+		return repeated
+	})
 }
 
 func fieldsOf(command string, t reflect.Type) []field {
 	var fields []field
 	for f := range t.Fields() {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if name != "" && name != "-" {
+		// A join has the field party only for when it is one of the players of a create.
+		if name != "" && name != "-" && command+"."+name != "join.party" {
 			required := options == "" || oneOf[command] == name
 			fields = append(fields, field{Name: name, Required: required, Example: jsontext.Value(example(command, name, f.Type))})
 		}

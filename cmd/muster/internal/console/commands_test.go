@@ -12,7 +12,7 @@ import (
 func TestEveryTemplateIsAWellFormedCommandWithAnyOneOptionalField(t *testing.T) {
 	templates := get[struct {
 		Commands []template `json:"commands"`
-	}](t, API(nil), "commands").Commands
+	}](t, API(serve(t)), "commands").Commands
 	if len(templates) != len(domain.Commands()) {
 		t.Fatalf("there are %d templates for %d commands", len(templates), len(domain.Commands()))
 	}

@@ -67,7 +67,11 @@ func (a *api) upload(r *http.Request) (any, error) {
 		return nil, refuse(codeInvalidHistory, "%v", err)
 	}
 	f.ID, f.Name = hex.EncodeToString(hash.Sum(nil)[:12]), plaintext.Line(r.URL.Query().Get("name"))
-	a.files.put(f.ID, f, f.size)
+	kept, err := a.caches(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	kept.files.put(f.ID, f, f.size)
 	return f, nil
 }
 
@@ -119,18 +123,24 @@ func (f *file) add(entry replay.Entry) {
 	f.size += len(entry.JSON)
 }
 
-func (a *api) describeFile(r *http.Request) (any, error) { return a.file(r.PathValue("file")) }
+func (a *api) describeFile(r *http.Request) (any, error) {
+	kept, err := a.caches(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	return kept.file(r.PathValue("file"))
+}
 
-func (a *api) file(id string) (*file, error) {
-	f, known := a.files.get(id)
+func (c *caches) file(id string) (*file, error) {
+	f, known := c.files.get(id)
 	if !known {
 		return nil, refuse(codeFileNotFound, "this address is of a dropped file, which the service does not keep: drop the same file here to open it")
 	}
 	return f, nil
 }
 
-func (a *api) historyInFile(from source) (*history, error) {
-	f, err := a.file(from.file)
+func (c *caches) historyInFile(from source) (*history, error) {
+	f, err := c.file(from.file)
 	if err != nil {
 		return nil, err
 	}
@@ -138,13 +148,13 @@ func (a *api) historyInFile(from source) (*history, error) {
 	if lobby == nil {
 		return nil, refuse(domain.CodeLobbyNotFound, "the file has no lobby %s", from.lobby)
 	}
-	h := newHistory()
+	h := c.newHistory()
 	h.damage = lobby.Damage
 	for _, record := range lobby.records {
 		if err := h.add(record); err != nil {
 			return nil, err
 		}
 	}
-	a.histories.put(from, h, lobby.size)
+	c.histories.put(from, h, lobby.size)
 	return h, nil
 }

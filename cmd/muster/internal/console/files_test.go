@@ -18,7 +18,7 @@ import (
 func lines(export []byte) [][]byte { return slices.Collect(bytes.Lines(export)) }
 
 func TestAFileAsWindowsSavesItGivesTheSamePicture(t *testing.T) {
-	api, clean := API(nil), play(t, "eu-1", story...)
+	api, clean := API(serve(t)), play(t, "eu-1", story...)
 	crlf := bytes.ReplaceAll(clean, []byte("\n"), []byte("\r\n\r\n"))
 	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(crlf))(t)
 	want := get[moment](t, api, "moment?"+drop(t, api, clean, "eu-1"))
@@ -37,7 +37,7 @@ func TestAFileWithNothingToShowIsRefusedWithItsLine(t *testing.T) {
 		"line 1: this is not a record":          []byte("hello\n"),
 		"line 1: lobby eu-1 starts at revision": all[4],
 	} {
-		wantRefusal(t, upload(API(nil), damaged), 400, codeInvalidHistory, message)
+		wantRefusal(t, upload(API(serve(t)), damaged), 400, codeInvalidHistory, message)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestADamagedLineEndsOnlyItsOwnLobby(t *testing.T) {
 		"line 3: there is a gap":          slices.Concat(a[0], a[1], a[3]),
 		"line 3: this is not a record":    slices.Concat(a[0], a[1], []byte("hello\n"), a[3]),
 	} {
-		api := API(nil)
+		api := API(serve(t))
 		f := decode[file](t, upload(api, slices.Concat(damaged, whole)))
 		if len(f.Lobbies) != 2 || f.Lobbies[1].Records != len(story) || f.Lobbies[1].Damage != "" || !strings.HasPrefix(f.Damage[0], cause) {
 			t.Fatalf("%s: the file is %+v", cause, f)
@@ -60,7 +60,7 @@ func TestADamagedLineEndsOnlyItsOwnLobby(t *testing.T) {
 }
 
 func TestAFileListsItsLobbies(t *testing.T) {
-	api := API(nil)
+	api := API(serve(t))
 	export := slices.Concat(play(t, "b", story...), lines(play(t, "aged", story...))[3], play(t, "a", create, `{"type":"close"}`))
 	f := get[file](t, api, "files/"+decode[file](t, upload(api, export)).ID)
 	if len(f.Lobbies) != 2 || f.Skipped != 1 || f.Name != "history.jsonl" {
@@ -78,7 +78,7 @@ func TestAFileListsItsLobbies(t *testing.T) {
 func TestAFileOverTheLimitIsRefused(t *testing.T) {
 	export, tight := play(t, "eu-1", story...), defaultLimits
 	tight.bytes = len(export)
-	api := newAPI(nil, time.Now, tight)
+	api := newAPI(serve(t), time.Now, tight)
 	drop(t, api, export, "eu-1")
 	export = append(export, '\n')
 	wantRefusal(t, upload(api, export), 413, domain.CodeTooLarge, "muster replay")
@@ -91,7 +91,7 @@ func TestTheFileUsedLeastGivesWayAndComesBackUnderItsOldID(t *testing.T) {
 	byCount, bySize := defaultLimits, defaultLimits
 	byCount.files, bySize.bytes = 2, len(exports[0])*5/2
 	for _, l := range []limits{byCount, bySize} {
-		api := newAPI(nil, time.Now, l)
+		api := newAPI(serve(t), time.Now, l)
 		a, b := decode[file](t, upload(api, exports[0])).ID, decode[file](t, upload(api, exports[1])).ID
 		get[file](t, api, "files/"+a)
 		upload(api, exports[2])

@@ -23,7 +23,8 @@ func sourceOf(r *http.Request) source {
 
 // history is one lobby's records, with what has been worked out from them.
 type history struct {
-	damage string // why a lobby in a file ends early
+	damage   string // why a lobby in a file ends early
+	erasures uint64 // the service's count when the records were read
 
 	// fetching is held while the service is asked for more, and guards newest and size. Moments do not wait for it.
 	fetching sync.Mutex
@@ -37,8 +38,8 @@ type history struct {
 	moments  *cache[momentKey, moment]
 }
 
-func newHistory() *history {
-	return &history{moments: newCache[momentKey, moment](momentsKept, momentsBytes)}
+func (c *caches) newHistory() *history {
+	return &history{erasures: c.erasures, moments: newCache[momentKey, moment](momentsKept, momentsBytes)}
 }
 
 // add takes the lobby's next record.
@@ -64,22 +65,26 @@ func (a *api) history(ctx context.Context, from source, wanted int) (*history, e
 	if err := from.lobby.Check(); err != nil {
 		return nil, err
 	}
-	h, known := a.histories.get(from)
+	kept, err := a.caches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h, known := kept.histories.get(from)
 	switch {
 	case known && (from.file != "" || wanted > 0 && wanted <= h.last()):
 		return h, nil
 	case from.file != "":
-		return a.historyInFile(from)
+		return kept.historyInFile(from)
 	case !known:
-		h = newHistory()
+		h = kept.newHistory()
 	}
-	err := a.fetch(ctx, from, h)
+	err = a.fetch(ctx, kept, from, h)
 	if errors.Is(err, errAnotherLobby) {
-		h = newHistory()
-		err = a.fetch(ctx, from, h)
+		h = kept.newHistory()
+		err = a.fetch(ctx, kept, from, h)
 	}
 	if refusal, ok := errors.AsType[*domain.Refusal](err); ok && refusal.Code == domain.CodeLobbyNotFound {
-		a.histories.drop(from)
+		kept.histories.drop(from)
 	}
 	return h, err
 }
@@ -88,12 +93,12 @@ func (a *api) history(ctx context.Context, from source, wanted int) (*history, e
 var errAnotherLobby = errors.New("the lobby's records have been replaced")
 
 // fetch extends a history and caches it. It asks for the newest record again, to be sure of the lobby.
-func (a *api) fetch(ctx context.Context, from source, h *history) error {
+func (a *api) fetch(ctx context.Context, kept *caches, from source, h *history) error {
 	h.fetching.Lock()
 	defer h.fetching.Unlock()
 	defer func() {
 		if h.size > 0 {
-			a.histories.put(from, h, h.size)
+			kept.histories.put(from, h, h.size)
 		}
 	}()
 	overlap := h.newest

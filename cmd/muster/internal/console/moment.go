@@ -36,10 +36,10 @@ type moment struct {
 	Views map[string]jsontext.Value `json:"views"`
 	// SeenBy is the player that the request names, if they were a member. The views are then as they could see them.
 	SeenBy domain.PlayerID `json:"seen_by,omitzero"`
-	Start start `json:"start"`
-	Gates gates                     `json:"gates"`
+	Start  start           `json:"start"`
+	Gates  gates           `json:"gates"`
 	// Record and the match's Result are indented JSON in strings, where JavaScript cannot round their numbers.
-	Result string `json:"result,omitzero"`
+	Result string           `json:"result,omitzero"`
 	Record string           `json:"record"`
 	Story  replay.Story     `json:"story"`
 	Source string           `json:"source,omitzero"`
@@ -151,7 +151,7 @@ func (h *history) picture(ctx context.Context, at int, player domain.PlayerID, a
 		}
 	}
 	m.Record = indented(record)
-	if result := views.Match().Result; len(result) > 0 {
+	if result := views.Match().Result; result != nil {
 		m.Result = indented(result)
 	}
 	return m, nil

@@ -35,7 +35,7 @@ var story = []string{
 
 // moments opens a file of one lobby, and returns the way to its moments.
 func moments(t *testing.T, commands ...string) func(at int, player string) moment {
-	api := API(nil)
+	api := API(serve(t))
 	lobby := drop(t, api, play(t, "eu-1", commands...), "eu-1")
 	return func(at int, player string) moment {
 		return get[moment](t, api, fmt.Sprintf("moment?%s&at=%d&player=%s", lobby, at, player))
@@ -134,7 +134,7 @@ func TestAMomentIsTheSameByWhateverWayItIsReached(t *testing.T) {
 func TestTheTimelineHasEachChangeOfALaneAndComesInPages(t *testing.T) {
 	short := defaultLimits
 	short.pageEntries = 4
-	api := newAPI(nil, time.Now, short)
+	api := newAPI(serve(t), time.Now, short)
 	lobby := drop(t, api, play(t, "eu-1", story...), "eu-1")
 	var got []string
 	for more := true; more; {
@@ -161,7 +161,7 @@ func TestTheTimelineHasEachChangeOfALaneAndComesInPages(t *testing.T) {
 }
 
 func TestAnEntryHasEveryPlayerThatItsCommandNames(t *testing.T) {
-	api := API(nil)
+	api := API(serve(t))
 	lobby := drop(t, api, play(t, "eu-1", create,
 		`{"type":"join_party","players":[{"player":"ana"},{"player":"bo"}]}`,
 		`{"type":"swap_players","player":"cy","with":"bo","by":"ana"}`,

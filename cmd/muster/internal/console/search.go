@@ -31,17 +31,17 @@ type search struct {
 
 	client *client.Client
 	text   string
-	stage domain.Stage // if set, the only one wanted
+	stage  domain.Stage // if set, the only one wanted
 }
 
-// search answers with the lobbies that have the text as their id, their code or a member, private ones too. The
+// search answers with the lobbies that have the text as their id, their code or a member, private and closed ones too. The
 // public live lobbies that have the text within their id or code follow.
 func (a *api) search(r *http.Request) (any, error) {
 	s := &search{client: a.client, text: strings.TrimSpace(r.URL.Query().Get("text")), stage: domain.Stage(r.URL.Query().Get("stage"))}
 	if s.text == "" {
 		return nil, refuse(domain.CodeInvalidCommand, "a search needs a text")
 	}
-	for _, find := range []func(context.Context) error{s.byID, s.byCode, s.byMember, s.byPart} {
+	for _, find := range []func(context.Context) error{s.byID, s.byCode, s.byMember, s.byPastMember, s.byPart} {
 		if err := find(r.Context()); err != nil && !meansNoMatch(err) {
 			return nil, err
 		}
@@ -100,6 +100,32 @@ func (s *search) byMember(ctx context.Context) error {
 	player := domain.PlayerID(s.text)
 	for listing, err := range s.client.List(ctx, client.Filter{Player: player}) {
 		if err != nil || !s.add(match{Listing: listing, By: "player", Player: player}) {
+			return err
+		}
+	}
+	return nil
+}
+
+// byPastMember looks at no more lobbies than a search answers with, since each costs a few calls.
+func (s *search) byPastMember(ctx context.Context) error {
+	player, looked := domain.PlayerID(s.text), 0
+	for stay, err := range s.client.PlayerLobbies(ctx, player) {
+		if err != nil {
+			return err
+		}
+		if known := s.find(stay.Lobby); known != nil {
+			known.Player = player
+			continue
+		}
+		looked++
+		if s.More || looked > mostMatches {
+			s.More = true
+			break
+		}
+		listing, err := s.describe(ctx, stay.Lobby)
+		if err == nil {
+			s.add(match{Listing: listing, By: "player", Player: player})
+		} else if !meansNoMatch(err) { // A lobby's first records age out before its last.
 			return err
 		}
 	}

@@ -25,7 +25,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 }
 
 // serve runs a service on an embedded server, and returns a client of it.
-func serve(t *testing.T) *client.Client {
+func serve(t testing.TB) *client.Client {
 	t.Helper()
 	server := must(embedded.Start(embedded.Options{Dir: t.TempDir(), Sync: time.Minute}))(t)
 	t.Cleanup(server.Shutdown)

@@ -17,7 +17,7 @@ type entry struct {
 	At       time.Time       `json:"at"`
 	Text     string          `json:"text"`
 	Phase    domain.Phase    `json:"phase"`
-	Stage domain.Stage `json:"stage"`
+	Stage    domain.Stage    `json:"stage"`
 	// Players are those whom the command names, in any of its fields.
 	Players []domain.PlayerID `json:"players,omitempty"`
 	Refused domain.Code       `json:"refused,omitzero"`
@@ -52,7 +52,7 @@ func (t *timeline) add(r *domain.Record) error {
 	// Only the command is worded here. Wording the events costs far more, and is left to the moment route.
 	command := replay.Moment{Record: &domain.Record{Command: r.Command}}.Story()
 	e := entry{Revision: r.Revision, At: r.At, Text: command.Command, Phase: views.Phase(), Players: command.Players}
-	e.Stage = views.Listing().Stage
+	e.Stage = views.Stage()
 	for _, event := range r.Events {
 		e.Setback = cmp.Or(setbackOf(event), e.Setback)
 	}
@@ -111,8 +111,10 @@ func changedLanes(before, after []lane) []lane {
 type timelinePage struct {
 	// CreatedAt tells this lobby from an earlier one that had its id.
 	CreatedAt time.Time `json:"created_at"`
-	Entries   []entry   `json:"entries"`
-	More      bool      `json:"more"`
+	// Erasures changes when the entries that a page has may name someone who has been erased.
+	Erasures uint64  `json:"erasures"`
+	Entries  []entry `json:"entries"`
+	More     bool    `json:"more"`
 	// Damage says why a lobby in a file ends early.
 	Damage string `json:"damage,omitzero"`
 }
@@ -132,5 +134,5 @@ func (a *api) timeline(r *http.Request) (any, error) {
 	all := h.timeline.entries
 	rest := all[min(after, len(all)):]
 	page := rest[:min(len(rest), a.limits.pageEntries)]
-	return timelinePage{CreatedAt: all[0].At, Entries: page, More: len(page) < len(rest), Damage: h.damage}, nil
+	return timelinePage{CreatedAt: all[0].At, Erasures: h.erasures, Entries: page, More: len(page) < len(rest), Damage: h.damage}, nil
 }

@@ -15,6 +15,11 @@ import (
 // Export is muster export.
 type Export struct {
 	historyFlags
+	More []string `arg:"" optional:"" name:"file" help:"With --table, more exported files."`
+
+	Table string `placeholder:"NAME" help:"Write a table as CSV, in place of the records: matches, players or picks."`
+	Since string `placeholder:"TIME" help:"With --table, only rows from this date or time on, or from so long ago, such as 24h."`
+	Until string `placeholder:"TIME" help:"With --table, only rows before this date or time."`
 }
 
 // Help is the longer text of --help.
@@ -25,11 +30,21 @@ Examples:
 
 	muster export eu-1 > eu-1.jsonl
 	muster export --all --anonymize > store.jsonl
-	muster export store.jsonl --lobby eu-1 > eu-1.jsonl`
+	muster export store.jsonl --lobby eu-1 > eu-1.jsonl
+	muster export --table matches --since 2026-01-05 > matches.csv
+	muster export --table picks monday.jsonl tuesday.jsonl > picks.csv`
 }
 
-// Run writes the records.
+// Run writes the records, or a table of them.
 func (c *Export) Run(ctx context.Context, std *term.Streams) error {
+	switch {
+	case c.Table != "":
+		return c.writeTable(ctx, std)
+	case c.Since != "" || c.Until != "":
+		return term.Usagef("--since and --until go with --table, since a history has to be whole to be read")
+	case len(c.More) > 0:
+		return term.Usagef("name one lobby or file: only --table takes several")
+	}
 	source, err := c.open(ctx, std, true)
 	if err != nil {
 		return err

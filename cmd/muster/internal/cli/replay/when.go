@@ -34,14 +34,11 @@ func parseWhen(flag, text string) (point, error) {
 	if offset, err := time.ParseDuration(text); err == nil && offset >= 0 {
 		return point{timeIn: func(created time.Time) time.Time { return created.Add(offset) }}, nil
 	}
-	stamp := strings.ToUpper(strings.Replace(text, " ", "T", 1))
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.Parse(layout, stamp); err == nil {
-			return point{timeIn: func(time.Time) time.Time { return t }}, nil
-		}
+	if t, ok := parseDate(text); ok {
+		return point{timeIn: func(time.Time) time.Time { return t }}, nil
 	}
 	for _, layout := range []string{time.TimeOnly, "15:04"} {
-		if t, err := time.Parse(layout, strings.TrimSuffix(stamp, "Z")); err == nil {
+		if t, err := time.Parse(layout, strings.TrimSuffix(strings.ToUpper(text), "Z")); err == nil {
 			return point{timeIn: func(created time.Time) time.Time { return nearestClock(t, created) }}, nil
 		}
 	}
@@ -97,4 +94,15 @@ func (p point) moment(history []replay.Entry, live bool) time.Time {
 		return time.Now()
 	}
 	return history[len(history)-1].Record.At
+}
+
+// parseDate reads a date, which may have a time of day. Without a zone it is in UTC.
+func parseDate(text string) (time.Time, bool) {
+	stamp := strings.ToUpper(strings.Replace(text, " ", "T", 1))
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.Parse(layout, stamp); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
 }

@@ -23,6 +23,8 @@ export class History {
   refusals = [];
   /** @type {number[]} the revisions at which a countdown was cancelled, a start failed or a match was aborted */
   setbacks = [];
+  /** The service's count of erasures when the entries were read. */
+  erasures = 0;
   /** @type {Map<string, Lane>} everyone whom a record has named */
   #byPlayer = new Map();
   /** @type {Map<string, string>} */

@@ -59,7 +59,7 @@ function outcome({ server, released }, open) {
  * @param {Session} session
  */
 function loadingCard({ views: { match, roster } }, { history }) {
-  if (match.stage !== "loading" && match.loaded.length === 0) return false;
+  if (match.stage !== "loading" && match.loaded.length === 0) return undefined;
   const humans = roster.players.filter(({ bot, team }) => !bot && (team >= 0 || roster.teams.length === 0));
   const rows = humans.map(({ id }) => {
     const loaded = match.loaded.includes(id);
@@ -74,11 +74,11 @@ function loadingCard({ views: { match, roster } }, { history }) {
  * @param {Session} session
  */
 function failureCard({ views: { match } }, { history }) {
-  if (!match.failure) return false;
+  if (!match.failure) return undefined;
   const { stage, reason, players } = match.failure;
   const blame = players.length > 0 ? ["At fault: ", h("bdi", {}, players.map((id) => history.label(id)).join(", "))] : "Nobody was at fault.";
   return card("failure", "Last failed start", h("p.failure", {}, `In the ${stage} stage: ${words(reason)}`), h("p", {}, blame));
 }
 
 /** @param {Moment} moment */
-const resultCard = ({ result }) => result && card("result", "Last result", h("pre", { tabindex: 0 }, result));
+const resultCard = ({ result }) => result !== undefined && card("result", "Last result", h("pre", { tabindex: 0 }, result));

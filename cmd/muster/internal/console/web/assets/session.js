@@ -142,18 +142,23 @@ export class Session extends EventTarget {
     const before = this.history;
     const known = before.last;
     let history = before;
+    let another = false;
     for (let more = true; more; ) {
       /** @type {TimelinePage} */
       const page = await this.#ask("timeline", { after: history.last });
       // An id can come round again, as when a demo restarts.
       const replaced = history.last > 0 && Date.parse(page.created_at) !== Date.parse(history.entries[0].at);
-      if (replaced) history = new History();
+      const outdated = replaced || (history.last > 0 && page.erasures !== history.erasures);
+      if (outdated) history = new History();
       else page.entries.forEach((entry) => history.add(entry));
-      more = replaced || page.more;
+      history.erasures = page.erasures;
+      another ||= replaced;
+      more = outdated || page.more;
       if (page.damage) showAlert(`The file is damaged at ${page.damage}. This lobby is shown up to its last good record.`);
     }
     this.history = history;
-    if (history !== before) this.seek(undefined);
+    if (another) this.seek(undefined);
+    if (history !== before) this.#show();
     if (history !== before || history.last !== known) this.#fire("history");
   }
 

@@ -139,7 +139,7 @@
  * @property {{player: string, name?: string, team: number, state: LaneState}[]} [lanes] those that it changed
  */
 
-/** @typedef {{created_at: string, entries: Entry[], more: boolean, damage?: string}} TimelinePage */
+/** @typedef {{created_at: string, erasures: number, entries: Entry[], more: boolean, damage?: string}} TimelinePage */
 
 /** @typedef {{lobby: string, records: number, closed: boolean, created_at: string, damage?: string}} FileLobby */
 /** @typedef {{file: string, name: string, lobbies: FileLobby[], without_beginning: number, damaged: number, damage: string[]}} HistoryFile */
