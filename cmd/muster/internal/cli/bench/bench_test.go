@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/muster/muster/cmd/muster/internal/cli/clitest"
@@ -28,4 +29,17 @@ func TestBenchPlaysWholeLivesBesideTheBaseline(t *testing.T) {
 	s.Ask("list --json").Prints(0, `"lobbies":[]`)
 	s.Ask("bench idle").Complains(2, "only the case lives")
 	s.Ask("bench --players 1").Complains(2, "--players")
+}
+
+func TestBenchPlaysRankedMatchesToTheirResult(t *testing.T) {
+	s := clitest.Serve(t)
+	s.Ask("bench --workload ranked --lobbies 2 --rounds 1 --duration 200ms --json").Prints(0, `"workload":"ranked"`, `"players":10`)
+	created := strings.Count(s.Ask("feed --types lobby_created").Succeeds(), "\n")
+	if finished := strings.Count(s.Ask("feed --types match_ended").Succeeds(), `"reason":"finished"}]`); finished == 0 || finished != created {
+		t.Errorf("%d of %d matches were finished", finished, created)
+	}
+	s.Ask("bench --workload ranked --players 8").Complains(2, "10 players")
+	s.Ask("bench idle --workload ranked").Complains(2, "--workload")
+	s.Ask("catalog load", clitest.Root+"fixtures/catalogs/arena.yaml").Prints(0)
+	s.Ask("bench --workload ranked").Complains(1, "needs 20 characters")
 }

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,7 +36,7 @@ func (f cursorFile) load() (string, error) {
 	if !cursorShape.MatchString(cursor) {
 		return "", fmt.Errorf("%q holds something other than a cursor; name another file with --cursor-file", f)
 	}
-	return cursor, f.save(cursor)
+	return cursor, f.write(data)
 }
 
 // save replaces the file in one step, so a kill leaves the old place or the new one.
@@ -43,7 +44,11 @@ func (f cursorFile) save(cursor string) error {
 	if f == "" {
 		return nil
 	}
-	if err := atomic.WriteFile(string(f), strings.NewReader(cursor+"\n")); err != nil {
+	return f.write([]byte(cursor + "\n"))
+}
+
+func (f cursorFile) write(data []byte) error {
+	if err := atomic.WriteFile(string(f), bytes.NewReader(data)); err != nil {
 		return fmt.Errorf("saving the cursor in %q: %w", f, err)
 	}
 	return nil

@@ -25,3 +25,17 @@ func TestListFiltersAndFindsByCode(t *testing.T) {
 	s.Ask("list --code 000000 --json").Prints(1, `"code":"lobby_not_found"`)
 	s.Ask("list --code 000000 --phase open").Complains(2, "--code")
 }
+
+func TestListAllGivesAPlayersPastLobbiesToo(t *testing.T) {
+	s := clitest.Serve(t)
+	s.Ask("send old create players=ana").Prints(0)
+	s.Ask("send old close").Prints(0)
+	s.Ask("send new create players=ana").Prints(0)
+	if out := s.Ask("list --player ana --all").Succeeds(); !regexp.MustCompile(`^LOBBY +JOINED +LEFT +REASON\nnew +\S+Z +- +-\nold +\S+Z +\S+Z +closed\n$`).MatchString(out) {
+		t.Errorf("got\n%s", out)
+	}
+	s.Ask("list --player ana --all --limit 1 --json").Prints(0, `{"ok":true,"lobbies":[{"lobby":"new",`, `"left_at":null,"left_reason":null}]}`)
+	s.Ask("list --player bo --all --json").Prints(0, `{"ok":true,"lobbies":[]}`)
+	s.Ask("list --all").Complains(2, "--all needs --player")
+	s.Ask("list --all --player ana --phase open").Complains(2, "no other filter")
+}

@@ -1,0 +1,255 @@
+package bus_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/muster/muster/bus"
+	"github.com/muster/muster/internal/protocol"
+	"github.com/muster/muster/internal/randomplay"
+	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/replay"
+)
+
+// victim is the player to erase. All that is theirs, and nothing else, matches traces.
+const victim = "zelda-8841"
+
+var traces = regexp.MustCompile(`(?i).{0,80}zelda.{0,80}`)
+
+func (r *rig) erase(player string) (erased wire.EraseReply) {
+	r.Helper()
+	var a answer
+	r.eventually("the player index is built", func() bool {
+		a = r.request("api.players.erase", `{"player":%q}`, player)
+		return a.Error.Code != "unavailable"
+	})
+	equal(r, "the erasure's error", a.Error.Message, "")
+	must(r, json.Unmarshal([]byte(a.raw), &erased))
+	return erased
+}
+
+// asVictim turns ana into the victim in a random command, and gives them a name, a connection, attributes and cosmetics
+// of their own.
+func asVictim(t testing.TB, command []byte) string {
+	decoder := json.NewDecoder(strings.NewReader(strings.ReplaceAll(string(command), `"ana"`, `"`+victim+`"`)))
+	decoder.UseNumber()
+	var fields map[string]any
+	must(t, decoder.Decode(&fields))
+	if fields["player"] == victim {
+		for _, name := range []string{"name", "connection"} {
+			if fields[name] != nil {
+				fields[name] = fmt.Sprint("Zelda ", fields[name])
+			}
+		}
+		if fields["attributes"] != nil {
+			fields["attributes"] = map[string]any{"zelda.tag": "zelda@example.com"}
+		}
+		if fields["cosmetics"] != nil {
+			fields["cosmetics"] = map[string]any{"hat": "zeldas-own"}
+		}
+		fields["id"] = fmt.Sprint(victim, ":", fields["id"])
+	}
+	changed, err := json.Marshal(fields)
+	must(t, err)
+	return string(changed)
+}
+
+func (r *rig) playRandomly(lobby string, game *randomplay.Game, commands int) {
+	read := 0
+	for range commands {
+		revision := r.request("cmd."+lobby, asVictim(r, game.Next())).Revision
+		for _, record := range r.call("lobbies.history", `{"lobby":%q,"after":%d}`, lobby, read).Records {
+			game.Read(bytes.ReplaceAll(record, []byte(victim), []byte("ana")))
+			read++
+		}
+		game.Saw(uint64(revision))
+		r.clock.Advance(game.Pause())
+	}
+}
+
+func (r *rig) verify(lobby string) {
+	r.Helper()
+	var verifier replay.Verifier
+	for entry, err := range replay.Read(strings.NewReader(strings.Join(r.history(lobby), "\n"))) {
+		must(r, err)
+		difference, err := verifier.Check(entry)
+		must(r, err)
+		if difference != nil {
+			decided, _ := json.Marshal(difference.Decided.Record)
+			r.Fatalf("%s does not verify: %s\nrecorded %s\ndecided  %s", lobby, difference.Reason, entry.JSON, decided)
+		}
+	}
+}
+
+// probes has a request for every call that could give out something about a player. LOBBY stands for each lobby.
+// A call that is in neither this table nor [blindCalls] fails the test, so that a new one cannot forget the masks.
+var probes = map[string]string{
+	wire.CallList: `{"lobby":"LOBBY"}`, wire.CallHistory: `{"lobby":"LOBBY"}`, wire.CallLog: `{}`, wire.CallFeed: `{}`,
+	wire.CallConnections: `{"prefix":"Zelda"}`, wire.CallPlayerLobbies: `{"player":"bo"}`, wire.CallErase: `{"player":"` + victim + `"}`,
+}
+
+// blindCalls says why a call has nothing to mask.
+var blindCalls = map[string]string{
+	wire.CallInfo: "reads no record", wire.CallErasures: "gives a count", wire.CallFind: "gives a lobby's id", wire.CallBeat: "gives nothing",
+	wire.CallCatalogLoad: "a catalog", wire.CallCatalogUpload: "a catalog", wire.CallCatalogNames: "a catalog",
+	wire.CallCatalogList: "a catalog", wire.CallCatalogResolve: "a catalog",
+	wire.CallTokenIssue: "a token", wire.CallTokenVerify: "a token", wire.CallTokenRevoke: "a token", wire.CallTokenRevoked: "a token",
+	wire.CallQuickJoin: "gives the reply of a join", wire.CallBackup: "has the stored bytes, with the list of erasures",
+}
+
+// everything returns the replies to every view and every probe.
+func (r *rig) everything(lobbies []string, viewers ...string) string {
+	r.Helper()
+	var all strings.Builder
+	for _, lobby := range lobbies {
+		for _, view := range protocol.Views {
+			all.WriteString(r.request("get."+lobby+"."+view.Name, "").raw + "\n")
+			for _, viewer := range viewers {
+				all.WriteString(r.request("get."+lobby+"."+view.Name, `{"player":%q}`, viewer).raw + "\n")
+			}
+		}
+	}
+	for _, call := range protocol.Calls {
+		probe := probes[call.Name]
+		if probe == "" && blindCalls[call.Name] == "" {
+			r.Errorf("add the call %s to probes or to blindCalls", call.Name)
+		}
+		for _, lobby := range lobbies {
+			if probe == "" {
+				break
+			}
+			page := r.call(call.Name, strings.ReplaceAll(probe, "LOBBY", lobby))
+			all.WriteString(page.raw + "\n")
+			for (call.Name == wire.CallLog && page.Cursor != nil) || (call.Name == wire.CallFeed && page.More) {
+				page = r.call(call.Name, `{"cursor":%q}`, *page.Cursor)
+				all.WriteString(page.raw + "\n")
+			}
+			if !strings.Contains(probe, "LOBBY") {
+				break
+			}
+		}
+	}
+	return all.String()
+}
+
+func wantNoTraces(t testing.TB, text string) {
+	t.Helper()
+	if strings.Contains(strings.ToLower(text), "zelda") {
+		t.Errorf("the erased player shows in:\n%s", strings.Join(traces.FindAllString(text, 5), "\n"))
+	}
+}
+
+var erasureGames = flag.Int("erasure-games", 24, "how many random games are played before an erasure")
+
+func TestAfterRandomGamesNoViewOrCallHasAnErasedPlayerAndEveryHistoryVerifies(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	s := r.start()
+	var lobbies []string
+	games := map[string]*randomplay.Game{}
+	for seed := range *erasureGames {
+		lobby := fmt.Sprint("game-", seed)
+		lobbies, games[lobby] = append(lobbies, lobby), randomplay.New(uint64(seed))
+		r.send(lobby, asVictim(t, games[lobby].Create()))
+		r.playRandomly(lobby, games[lobby], 100)
+	}
+	before, _ := r.readFeed("", "")
+	contains(t, strings.Join(before, ""), victim, `"name":"Zelda`, `"connection":"Zelda`, "zelda@example.com", "zeldas-own")
+
+	standIn := r.erase(victim).ErasedAs
+	everything := r.everything(lobbies, "bo", "cy", standIn)
+	wantNoTraces(t, everything)
+	contains(t, everything, standIn, `"bo"`)
+
+	published := r.subscribe("events.*")
+	for _, lobby := range lobbies {
+		if strings.Contains(strings.Join(r.history(lobby), ""), standIn) {
+			r.playRandomly(lobby, games[lobby], 20)
+		}
+	}
+	for published.pending() > 0 {
+		wantNoTraces(t, published.next().raw)
+	}
+	s.stop()
+	r.start()
+	wantNoTraces(t, r.everything(lobbies, "bo", standIn))
+	for _, lobby := range lobbies {
+		r.verify(lobby)
+	}
+}
+
+func TestAnErasedPlayerLeavesStaysBannedAndStartsAfreshElsewhere(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.start(func(c *bus.Config) { c.Retention = 48 * time.Hour })
+	r.create("live", "", "bo")
+	join := `{"id":"first","type":"join","player":"zelda-8841","name":"Zelda Q"}`
+	r.send("live", join)
+	r.create("banned", "", "bo", victim)
+	r.send("banned", `{"type":"kick","player":%q,"ban":true}`, victim)
+
+	erased := r.erase(victim)
+	equal(t, "gone_by", erased.GoneBy.Sub(r.clock.Now()).Round(time.Minute), 48*time.Hour)
+	equal(t, "the players left", len(r.get("live", "roster").View["players"].([]any)), 1)
+	equal(t, "the stand-in of a second erasure", r.erase(victim).ErasedAs, erased.ErasedAs)
+	wantNoTraces(t, r.want("banned", "cmd.banned", `{"type":"join","player":%q}`, victim).raw)
+	wantNoTraces(t, r.request("cmd.live", join).raw)
+	equal(t, "the lobbies of the erased player", len(r.stays(victim, 0)), 0)
+	equal(t, "the lobbies of the stand-in", len(r.stays(erased.ErasedAs, 0)), 2)
+
+	r.clock.Advance(time.Second)
+	r.create("new", "", victim)
+	contains(t, r.get("new", "roster").raw, victim)
+	equal(t, "the lobbies since", r.stays(victim, 0), []string{"new 18:00:01Z <nil> <nil>"})
+	r.erase(victim)
+	wantNoTraces(t, r.everything([]string{"live", "banned", "new"}, "bo"))
+
+	keys, err := r.meta().Keys(t.Context())
+	must(t, err)
+	for _, key := range keys {
+		entry, err := r.meta().Get(t.Context(), key)
+		must(t, err)
+		wantNoTraces(t, key+string(entry.Value()))
+	}
+	for _, body := range []string{`{}`, `{"player":""}`, `{"player":"bot-1"}`} {
+		r.want("invalid_command", "api.players.erase", body)
+	}
+}
+
+func TestFreeTextLosesAnErasedIdWhereItIsAWholeValueOrAKey(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.start()
+	r.create("a", `"countdown":0`, "bo") // The player is only written about here.
+	r.send("a", `{"type":"set_attributes","attributes":{"mvp":%q,%[1]q:"1"}}`, victim)
+	r.send("a", `{"type":"start"}`)
+	r.send("a", `{"type":"end_match","result":{"kills":{%q:3},"best":[%[1]q],"story":"%[1]s won"}}`, victim)
+	r.send("a", `{"type":"close","note":%q}`, victim)
+	standIn := r.erase(victim).ErasedAs
+	everything := r.everything([]string{"a"})
+	contains(t, everything, `"mvp":"`+standIn+`"`, `"kills":{"`+standIn+`":3}`, `"note":"`+standIn+`"`, victim+" won")
+	wantNoTraces(t, strings.ReplaceAll(everything, victim+" won", ""))
+	r.verify("a")
+}
+
+func TestAnErasureHoldsOnEveryWorkerOnceItIsAnswered(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	workers := []*service{r.start(asWorker), r.start(asWorker)}
+	r.eventually("the buckets are shared out", func() bool {
+		return workers[0].metric("muster_buckets_held") == wire.Buckets/2 && workers[1].metric("muster_buckets_held") == wire.Buckets/2
+	})
+	var lobbies []string
+	for i := range 12 {
+		lobbies = append(lobbies, fmt.Sprint("lobby-", i))
+		r.create(lobbies[i], "", victim, "bo")
+	}
+	r.erase(victim)
+	wantNoTraces(t, r.everything(lobbies, "bo"))
+}
