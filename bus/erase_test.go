@@ -63,7 +63,7 @@ func asVictim(t testing.TB, command []byte) string {
 func (r *rig) playRandomly(lobby string, game *randomplay.Game, commands int) {
 	read := 0
 	for range commands {
-		revision := r.request("cmd."+lobby, asVictim(r, game.Next())).Revision
+		revision := r.request("cmd."+lobby, "%s", asVictim(r, game.Next())).Revision
 		for _, record := range r.call("lobbies.history", `{"lobby":%q,"after":%d}`, lobby, read).Records {
 			game.Read(bytes.ReplaceAll(record, []byte(victim), []byte("ana")))
 			read++
@@ -124,7 +124,7 @@ func (r *rig) everything(lobbies []string, viewers ...string) string {
 			if probe == "" {
 				break
 			}
-			page := r.call(call.Name, strings.ReplaceAll(probe, "LOBBY", lobby))
+			page := r.call(call.Name, "%s", strings.ReplaceAll(probe, "LOBBY", lobby))
 			all.WriteString(page.raw + "\n")
 			for (call.Name == wire.CallLog && page.Cursor != nil) || (call.Name == wire.CallFeed && page.More) {
 				page = r.call(call.Name, `{"cursor":%q}`, *page.Cursor)
@@ -156,7 +156,7 @@ func TestAfterRandomGamesNoViewOrCallHasAnErasedPlayerAndEveryHistoryVerifies(t 
 	for seed := range *erasureGames {
 		lobby := fmt.Sprint("game-", seed)
 		lobbies, games[lobby] = append(lobbies, lobby), randomplay.New(uint64(seed))
-		r.send(lobby, asVictim(t, games[lobby].Create()))
+		r.send(lobby, "%s", asVictim(t, games[lobby].Create()))
 		r.playRandomly(lobby, games[lobby], 100)
 	}
 	before, _ := r.readFeed("", "")
@@ -190,7 +190,7 @@ func TestAnErasedPlayerLeavesStaysBannedAndStartsAfreshElsewhere(t *testing.T) {
 	r.start(func(c *bus.Config) { c.Retention = 48 * time.Hour })
 	r.create("live", "", "bo")
 	join := `{"id":"first","type":"join","player":"zelda-8841","name":"Zelda Q"}`
-	r.send("live", join)
+	r.send("live", "%s", join)
 	r.create("banned", "", "bo", victim)
 	r.send("banned", `{"type":"kick","player":%q,"ban":true}`, victim)
 
@@ -199,7 +199,7 @@ func TestAnErasedPlayerLeavesStaysBannedAndStartsAfreshElsewhere(t *testing.T) {
 	equal(t, "the players left", len(r.get("live", "roster").View["players"].([]any)), 1)
 	equal(t, "the stand-in of a second erasure", r.erase(victim).ErasedAs, erased.ErasedAs)
 	wantNoTraces(t, r.want("banned", "cmd.banned", `{"type":"join","player":%q}`, victim).raw)
-	wantNoTraces(t, r.request("cmd.live", join).raw)
+	wantNoTraces(t, r.request("cmd.live", "%s", join).raw)
 	equal(t, "the lobbies of the erased player", len(r.stays(victim, 0)), 0)
 	equal(t, "the lobbies of the stand-in", len(r.stays(erased.ErasedAs, 0)), 2)
 
@@ -218,7 +218,7 @@ func TestAnErasedPlayerLeavesStaysBannedAndStartsAfreshElsewhere(t *testing.T) {
 		wantNoTraces(t, key+string(entry.Value()))
 	}
 	for _, body := range []string{`{}`, `{"player":""}`, `{"player":"bot-1"}`} {
-		r.want("invalid_command", "api.players.erase", body)
+		r.want("invalid_command", "api.players.erase", "%s", body)
 	}
 }
 

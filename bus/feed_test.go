@@ -142,6 +142,6 @@ func TestTheFeedRefusesWhatItCannotRead(t *testing.T) {
 		`{"cursor":"nonsense"}`: "cursor", fmt.Sprintf(`{"cursor":%q}`, cursor[:len(cursor)-2]): "cursor", `{"from":"yesterday"}`: "from",
 		`{"types":["match_endd"]}`: `did you mean "match_ended"`, `{"limit":-1}`: "limit", `{"wait":"soon"}`: "wait", `{"after":1}`: "after",
 	} {
-		contains(t, r.want("invalid_command", "api.feed.read", body).Error.Message, named)
+		contains(t, r.want("invalid_command", "api.feed.read", "%s", body).Error.Message, named)
 	}
 }

@@ -55,6 +55,6 @@ func TestAPlayersLobbiesComeNewestFirstAndAreRebuiltFromTheLog(t *testing.T) {
 	must(t, r.stream().Purge(t.Context()))
 	equal(t, "the lobbies that have aged out", len(r.stays("ana", 0)), 0)
 	for _, body := range []string{`{}`, `{"player":""}`, `{"player":"ana","cursor":"x"}`, `{"player":"ana","limit":-1}`} {
-		r.want("invalid_command", "api.players.lobbies", body)
+		r.want("invalid_command", "api.players.lobbies", "%s", body)
 	}
 }
