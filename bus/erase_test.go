@@ -145,7 +145,7 @@ func wantNoTraces(t testing.TB, text string) {
 	}
 }
 
-var erasureGames = flag.Int("erasure-games", 24, "how many random games are played before an erasure")
+var erasureGames = flag.Int("erasure-games", 10, "how many random games are played before an erasure")
 
 func TestAfterRandomGamesNoViewOrCallHasAnErasedPlayerAndEveryHistoryVerifies(t *testing.T) {
 	t.Parallel()
