@@ -51,7 +51,7 @@ func follow(ctx context.Context, url, file string) error {
 	}
 	defer muster.Close()
 
-	query := client.FeedQuery{Cursor: l.Cursor, Types: []string{"match_started", "match_ended", "lobby_closed"}, Wait: 20 * time.Second}
+	query := client.FeedQuery{Cursor: l.Cursor, Types: []string{"match_started", "match_ended", "lobby_closed"}, Wait: 2 * time.Second}
 	for page, err := range muster.Feed(ctx, query) {
 		if err != nil {
 			return err

@@ -47,7 +47,7 @@ func playWithZelda(t *testing.T, s *clitest.Service) (lobbies []string) {
 // outputs returns what each command and route gives out about the lobbies. A stream is read up to the scripted result.
 func outputs(t *testing.T, s *clitest.Service, lobbies []string) map[string]string {
 	lines := []string{"export --all", "feed", "export --table matches", "export --table players", "export --table picks", "list --json"}
-	routes := []string{"/v1/lobbies", "/console/api/search?text=", "/v1/feed", "/v1/lobbies/scripted/stream?after=0"}
+	routes := []string{"/v1/lobbies", "/console/api/search?text=scripted", "/console/api/search?text=bo", "/v1/feed", "/v1/lobbies/scripted/stream?after=0"}
 	for _, lobby := range lobbies {
 		lines = append(lines, "get "+lobby, "export "+lobby, "replay "+lobby)
 		routes = append(routes, "/console/api/timeline?lobby="+lobby, "/console/api/moment?at=4&lobby="+lobby)
@@ -131,9 +131,10 @@ func TestOnlyAnAdminErases(t *testing.T) {
 }
 
 func TestTheHistoryAndTheErasureOfAPlayerWorkOnAStoreOfTheFirstRelease(t *testing.T) {
+	const retention = "--retention=1752000h" // That store's lobbies last for a century.
 	dir := t.TempDir()
 	clitest.Run(t, "", "restore", clitest.Root+"fixtures/stores/format-1/backup.gz", "--data", dir).Prints(0)
-	s := clitest.Serve(t, "--data", dir)
+	s := clitest.Serve(t, "--data", dir, retention)
 	s.Ask("list --all --json --player", "Major Tom").Prints(0, `{"lobby":"counting","joined_at":"2026-01-05T18:00:00Z"`)
 	s.Ask("erase", "Major Tom").Prints(0)
 	if log := s.Ask("feed").Prints(0, `"ana"`).Out; strings.Contains(log, "Major Tom") {

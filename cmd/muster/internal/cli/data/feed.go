@@ -15,7 +15,6 @@ import (
 	"github.com/muster/muster/cmd/muster/internal/cli/connect"
 	"github.com/muster/muster/cmd/muster/internal/cli/term"
 	"github.com/muster/muster/domain"
-	"github.com/muster/muster/internal/wire"
 )
 
 // Feed is muster feed.
@@ -27,8 +26,12 @@ type Feed struct {
 	Follow     bool     `help:"Stay on at the end of the log, and through outages of the service."`
 }
 
-// outagePause is the time between two attempts to follow a service that does not answer.
-const outagePause = time.Second
+const (
+	// followWait is short, because a request that the service dies with is sent again only after its wait.
+	followWait = 2 * time.Second
+	// outagePause is the time between two attempts to follow a service that does not answer.
+	outagePause = time.Second
+)
 
 // Run prints one record a line, up to the end of the log or, with --follow, until ctx ends.
 func (c *Feed) Run(ctx context.Context, std *term.Streams) error {
@@ -46,7 +49,7 @@ func (c *Feed) Run(ctx context.Context, std *term.Streams) error {
 	defer lobbies.Conn().Close()
 	query := client.FeedQuery{Cursor: cursor, From: c.From, Types: c.Types}
 	if c.Follow {
-		query.Wait = wire.LongestFeedWait
+		query.Wait = followWait
 	}
 	for {
 		err := c.print(ctx, std, lobbies, &query)

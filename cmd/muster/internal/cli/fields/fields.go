@@ -55,7 +55,8 @@ func locateField(key string, shapes []reflect.Type) ([]string, reflect.Type) {
 	case kind.Kind() == reflect.Map:
 		return []string{name, rest}, kind.Elem()
 	case kind.Kind() == reflect.Struct:
-		return []string{name, rest}, fieldType(rest, []reflect.Type{kind})
+		inner, kind := locateField(rest, []reflect.Type{kind})
+		return append([]string{name}, inner...), kind
 	}
 	return []string{key}, unknownType
 }
