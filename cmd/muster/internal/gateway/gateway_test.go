@@ -42,7 +42,7 @@ func TestOnlyARoleLearnsWhyItIsNotReady(t *testing.T) {
 
 func TestASilentServiceIsUnavailableAndTheReplyHasTheIDToSendAgain(t *testing.T) {
 	s := unattached(t, gateway.Config{})
-	s.backend.Client = s.client(client.Options{Namespace: "empty", Timeout: 20 * time.Millisecond})
+	s.use(client.Options{Namespace: "empty", Timeout: 20 * time.Millisecond})
 	s.Attach(s.backend)
 	a := s.expect(503, "unavailable", commands, `{"type":"create"}`)
 	if a.has(t, `"id":"`); a.header.Get("Retry-After") == "" {
@@ -55,7 +55,7 @@ func TestASilentServiceIsUnavailableAndTheReplyHasTheIDToSendAgain(t *testing.T)
 func holdRequest(t *testing.T, cfg gateway.Config) (*site, *nats.Msg, <-chan answer) {
 	t.Helper()
 	s := unattached(t, cfg)
-	s.backend.Client = s.client(client.Options{Namespace: "held", AttemptTimeout: patience})
+	s.use(client.Options{Namespace: "held", AttemptTimeout: patience})
 	s.Attach(s.backend)
 	sub, err := s.backend.Client.Conn().SubscribeSync("held.cmd.*")
 	check(t, err)

@@ -1,6 +1,10 @@
 package gateway_test
 
 import (
+	"github.com/muster/muster/cmd/muster/internal/socket"
+	"github.com/muster/muster/cmd/muster/internal/token"
+
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -9,11 +13,13 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/jonboulle/clockwork"
 	"github.com/nats-io/nats.go"
 
 	"github.com/muster/muster/bus"
 	"github.com/muster/muster/client"
 	"github.com/muster/muster/cmd/muster/internal/gateway"
+	"github.com/muster/muster/cmd/muster/internal/live"
 	"github.com/muster/muster/internal/access"
 	"github.com/muster/muster/internal/embedded"
 	"github.com/muster/muster/internal/wire"
@@ -49,7 +55,8 @@ func unattached(t *testing.T, cfg gateway.Config) *site {
 	s.service, err = bus.Start(t.Context(), s.connect(nats.CustomInboxPrefix(access.ServiceInbox("muster"))), bus.Config{Embedded: true, Version: "test"})
 	check(t, err)
 	t.Cleanup(func() { check(t, s.service.Stop(context.Background())) })
-	s.backend = gateway.Backend{Client: s.client(client.Options{}), Ready: s.service.Ready, Metrics: s.service.Metrics(), Console: says("console")}
+	s.backend = gateway.Backend{Ready: s.service.Ready, Metrics: s.service.Metrics(), Console: says("console")}
+	s.use(client.Options{})
 
 	cfg.Pages, cfg.Version = says("page"), "test"
 	s.Server, err = gateway.Start("127.0.0.1:0", nil, cfg)
@@ -63,6 +70,28 @@ func start(t *testing.T, cfg gateway.Config) *site {
 	s := unattached(t, cfg)
 	s.Attach(s.backend)
 	return s
+}
+
+// startWithPlayers returns a site that has sockets and guests.
+func startWithPlayers(t *testing.T, cfg gateway.Config) *site {
+	t.Helper()
+	s, clock := unattached(t, cfg), clockwork.NewFakeClockAt(time.Now())
+	b := &s.backend
+	var err error
+	b.Tokens, err = token.New(t.Context(), token.Config{Secrets: []string{strings.Repeat("s", 32)}, Client: b.Client, Clock: clock})
+	check(t, err)
+	b.Sockets, err = socket.Start(socket.Config{Client: b.Client, Namespace: "muster", Hub: b.Hub, Tokens: b.Tokens, MaxSockets: 8, Clock: clock})
+	check(t, err)
+	t.Cleanup(b.Sockets.Stop)
+	b.Guests = gateway.NewGuestBudget(clock)
+	s.Attach(*b)
+	return s
+}
+
+// use puts another client behind a gateway that has yet to be attached.
+func (s *site) use(options client.Options) {
+	s.backend.Client = s.client(options)
+	s.backend.Hub = live.NewHub(s.backend.Client, wire.Namespace(cmp.Or(options.Namespace, "muster")), clockwork.NewRealClock())
 }
 
 func says(text string) http.Handler {

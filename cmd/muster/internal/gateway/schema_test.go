@@ -158,9 +158,39 @@ const everyCommand = `{"type":"create","id":"c","source":"test","preset":null,"c
 {"type":"end_match"}
 {"type":"leave","player":"cy"}
 {"type":"keepalive"}
+{"type":"rename","player":"ana","name":"Ana"}
+{"type":"ban","player":"gus"}
+{"type":"new_code"}
+{"type":"set_attributes","player":"ana","attributes":{"rank":"4"}}
 {"type":"disconnect_all"}
 {"type":"lock_for_shutdown"}
 {"type":"close"}`
+
+// stagedCommands plays a second lobby through each stage of a match.
+const stagedCommands = `{"type":"create","catalog":"arena","teams":[{"name":"Red"},{"name":"Blue"}],"players":[{"player":"ana","rating":10},{"player":"bo"}],"settings":{"countdown":0,"max_players":2,"accept_within":60,"server_within":60,"load_within":60,"intermission":60,"host_settings":[],"draft":[{"do":"pick","team":0,"hidden":true},{"do":"pick","of":"maps","team":1}],"playlist":["a","b"]}}
+{"type":"join","player":"cy","role":"spectator"}
+{"type":"wait_for_seat","player":"cy"}
+{"type":"ready","player":"ana"}
+{"type":"ready","player":"bo"}
+{"type":"choose","player":"ana","turn":1,"choice":"warden","lock":false}
+{"type":"choose","player":"ana","turn":1,"choice":"warden"}
+{"type":"choose","player":"bo","turn":2,"choice":"b"}
+{"type":"assign_server","attempt":1,"server":"s1","address":"10.0.0.1:7777","data":{"key":[1]}}
+{"type":"release_server","server":"s1"}
+{"type":"assign_server","attempt":2,"server":"s2","address":"10.0.0.2:7777"}
+{"type":"loaded","player":"ana","attempt":2}
+{"type":"loaded","player":"bo","attempt":2}
+{"type":"end_match","result":{"winner":0},"server":"s2"}
+{"type":"update_settings","settings":{"intermission":0}}`
+
+// failedCommands plays a third lobby, in which a player leaves the draft and no server stays.
+const failedCommands = `{"type":"create","catalog":"arena","players":[{"player":"ana"},{"player":"bo"}],"settings":{"server_within":60,"server_attempts":1,"draft":[{"do":"pick"}]}}
+{"type":"start"}
+{"type":"leave","player":"bo"}
+{"type":"choose","player":"ana","turn":1,"choice":"warden"}
+{"type":"assign_server","attempt":1,"server":"s1","address":"10.0.0.1:7777"}
+{"type":"release_server","server":"s1"}
+{"type":"keepalive"}`
 
 var everyCall = [][2]string{
 	{"catalog.load", `{"name":"arena","catalog":{"characters":[{"id":"warden","index":0,"class":"W","abilities":[{"class":"Shield"}]}],"items":[{"id":"hat","index":1,"slot":"head"}]}}`},
@@ -171,6 +201,13 @@ var everyCall = [][2]string{
 	{"lobbies.quick_join", `{"id":"q","players":[{"player":"zed"}],"create":{"preset":"coop"}}`},
 	{"lobbies.list", `{"free_seats":1,"cursor":null}`},
 	{"lobbies.log", `{}`},
+	{"lobbies.connections", `{"prefix":"c"}`},
+	{"feed.read", `{"from":"start","cursors":true}`},
+	{"players.lobbies", `{"player":"zed"}`},
+	{"players.erase", `{"player":"zed"}`},
+	{"players.erasures", `{}`},
+	{"tokens.revoke", `{"player":"zed"}`},
+	{"tokens.revoked", `{"player":"zed"}`},
 	{"info", `{}`},
 }
 
@@ -179,6 +216,7 @@ type audit struct {
 	*site
 	open, async *document
 	channels    map[string]bool
+	lobby       string // that commands go to
 }
 
 // exchange checks a request and its reply, which over NATS would be the same bytes on the given subject.
@@ -205,13 +243,13 @@ func (a *audit) call(name, body string) string {
 
 func (a *audit) command(status int, body string) string {
 	a.t.Helper()
-	return a.exchange(status, "/v1/lobbies/{lobby}/commands", commands, "muster.cmd.eu-1", body)
+	return a.exchange(status, "/v1/lobbies/{lobby}/commands", "POST /v1/lobbies/"+a.lobby+"/commands", "muster.cmd."+a.lobby, body)
 }
 
 func (a *audit) views() {
 	a.t.Helper()
 	for _, view := range projections.Names() {
-		a.exchange(200, "/v1/lobbies/{lobby}/"+view, "GET /v1/lobbies/eu-1/"+view+"?player=ana", "muster.get.eu-1."+view, "")
+		a.exchange(200, "/v1/lobbies/{lobby}/"+view, "GET /v1/lobbies/"+a.lobby+"/"+view+"?player=ana", "muster.get."+a.lobby+"."+view, "")
 	}
 }
 
@@ -236,10 +274,20 @@ func (a *audit) playAll() (replies string) {
 	return replies
 }
 
+func (a *audit) checkTokens() {
+	for path, body := range map[string]string{"/v1/guests": `{"name":"Ana"}`, "/v1/api/tokens.issue": `{"player":7,"ttl":"1m"}`} {
+		a.open.checkHTTP(body, "paths", path, "post", "requestBody")
+		a.open.checkHTTP(a.expect(200, "", "POST "+path, body).body, "paths", path, "post", "responses", "200")
+	}
+	ticket, err := a.backend.Tokens.Ticket("ana", "eu-1")
+	check(a.t, err)
+	a.call("tokens.verify", `{"token":"`+ticket.Ticket+`"}`)
+}
+
 func TestRealTrafficFitsBothDocuments(t *testing.T) {
-	s := start(t, gateway.Config{})
+	s := startWithPlayers(t, gateway.Config{})
 	a := &audit{
-		site: s, channels: map[string]bool{},
+		site: s, lobby: "eu-1", channels: map[string]bool{},
 		open: s.document("openapi.json", jsonschema.Draft2020, true), async: s.document("asyncapi.json", jsonschema.Draft7, true),
 	}
 	// On the gateway's own connection, a command's publications arrive before its reply.
@@ -254,7 +302,18 @@ func TestRealTrafficFitsBothDocuments(t *testing.T) {
 		a.call(c[0], c[1])
 	}
 	replies := a.playAll()
-	a.call("lobbies.history", `{"lobby":"eu-1"}`)
+	for command := range strings.Lines(stagedCommands + "\n" + failedCommands) {
+		if strings.Contains(command, `"create"`) {
+			a.lobby += "0"
+		}
+		replies += a.command(200, command)
+		a.views()
+		if strings.Contains(command, `"loaded"`) {
+			a.call("servers.beat", `{"lobby":"eu-10","server":"s2"}`)
+		}
+	}
+	a.call("lobbies.history", `{"lobby":"eu-10"}`)
+	a.checkTokens()
 	for _, path := range []string{"/healthz", "/readyz", "/v1/role"} {
 		a.open.checkHTTP(s.ask("GET "+path, "").body, "paths", path, "get", "responses", "200")
 	}
@@ -269,10 +328,12 @@ func TestRealTrafficFitsBothDocuments(t *testing.T) {
 		}
 	}
 	for _, command := range domain.Commands() {
-		answer{body: everyCommand}.has(t, `{"type":"`+domain.CommandType(command)+`"`)
+		answer{body: everyCommand + stagedCommands}.has(t, `{"type":"`+domain.CommandType(command)+`"`)
 	}
 	for _, event := range domain.KnownEvents() {
-		answer{body: replies}.has(t, `{"type":"`+domain.EventType(event)+`"`)
+		if _, afterOutage := event.(domain.DeadlineMoved); !afterOutage {
+			answer{body: replies}.has(t, `{"type":"`+domain.EventType(event)+`"`)
+		}
 	}
 }
 
@@ -281,6 +342,8 @@ func TestTheDocumentsHaveEveryCallThatTheServiceKnows(t *testing.T) {
 	info, err := s.backend.Client.Info(t.Context())
 	check(t, err)
 	served := s.ask("GET /v1/asyncapi.json", "")
+	s.ask("GET /v1/openapi.json", "").has(t, `"/v1/api/tokens.issue"`)
+	info.Calls = slices.DeleteFunc(info.Calls, func(call string) bool { return call == "tokens.issue" }) // It is not served over NATS.
 	for _, call := range info.Calls {
 		served.has(t, `"muster.api.`+call+`"`)
 	}

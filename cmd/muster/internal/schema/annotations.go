@@ -10,6 +10,7 @@ import (
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/settings"
+	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/internal/vocabulary"
 )
 
@@ -21,7 +22,9 @@ func (g *generator) annotate(s *jsonschema.Schema, owner reflect.Type, name stri
 	if owner == reflect.TypeFor[domain.Settings]() {
 		setting := settings.Table[slices.IndexFunc(settings.Table, func(s settings.Setting) bool { return s.Name == name })]
 		constrain(s, setting)
-		field.Default, description, nullable = setting.Default, setting.Description, nullable || g.reads
+		field.Default, description = setting.Default, setting.Description
+		// The lobby view has every setting, and null for a list that sets no limit.
+		nullable = nullable || g.reads || strictjson.FieldType(owner, name).Kind() == reflect.Pointer
 		if setting.Fixed {
 			description += " It cannot change once the lobby is created."
 		}

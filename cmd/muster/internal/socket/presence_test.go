@@ -1,0 +1,117 @@
+package socket_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+// awaitDrop lets the sockets' time pass until a player is no longer connected.
+func (r *rig) awaitDrop(lobby, player string) {
+	r.t.Helper()
+	eventually(r.t, player+" is dropped", func() bool {
+		r.pass(500 * time.Millisecond)
+		time.Sleep(20 * time.Millisecond)
+		return !r.connected(lobby, player)
+	})
+}
+
+func TestAClosedSocketDropsItsPlayerAfterThreeSeconds(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create","settings":{"min_players":3,"ready_reset":"none"}}`)
+	ana, bo := r.member("eu-1", "ana"), r.member("eu-1", "bo")
+	ana.cmd("eu-1", `{"type":"ready"}`).ok()
+	r.hangUp(ana)
+	r.hangUp(bo)
+	r.pass(2900 * time.Millisecond)
+	ana = r.member("eu-1", "ana")
+	if !r.connected("eu-1", "bo") {
+		t.Error("bo was dropped early")
+	}
+	r.awaitDrop("eu-1", "bo")
+	if refreshed := seat(t, r.lobbies, "eu-1", "ana"); !refreshed.Connected || !refreshed.Ready {
+		t.Errorf("a refresh left %+v", refreshed)
+	}
+	ana.state("eu-1", r.revision("eu-1")).has(`"host":"ana"`)
+}
+
+func TestAPeerThatMissesItsPingsIsDropped(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create"}`)
+	// A connection that is never read answers no ping.
+	conn, _, err := websocket.Dial(t.Context(), r.url+"/v1/socket", nil) //nolint:bodyclose // The socket is the body.
+	check(t, err)
+	defer func() { _ = conn.CloseNow() }()
+	for _, text := range []string{`{"op":"hello","token":"` + r.issue("ana", `"lobby":"eu-1"`) + `"}`, `{"op":"cmd","lobby":"eu-1","command":` + join + `}`} {
+		check(t, conn.Write(t.Context(), websocket.MessageText, []byte(text)))
+	}
+	eventually(t, "ana has joined", func() bool { return r.connected("eu-1", "ana") })
+	began := r.clock.Now()
+	r.awaitDrop("eu-1", "ana")
+	if waited := r.clock.Since(began); waited < 10*time.Second {
+		t.Errorf("she was dropped after %s", waited)
+	}
+}
+
+func TestASecondSocketTakesOverAndTheFirstsCloseChangesNothing(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create"}`)
+	first, bo := r.member("eu-1", "ana"), r.member("eu-1", "bo")
+	second := signIn(t, r.startProcess(8).url, r.issue("ana"))
+	second.cmd("eu-1", join).ok()
+	first.await("left", `"reason":"taken_over"`)
+	r.hangUp(first)
+	r.hangUp(bo)
+	r.awaitDrop("eu-1", "bo")
+	if !r.connected("eu-1", "ana") {
+		t.Error("the first socket dropped her")
+	}
+}
+
+func TestOnceAGameServerHasJoinedAPlayerItReportsTheDrops(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create"}`)
+	ana, bo := r.member("eu-1", "ana"), r.member("eu-1", "bo")
+	last := r.play("eu-1", `{"type":"join","player":"ana","connection":"net-7"}`, `{"type":"travel","map":"dunes"}`)
+	ana.state("eu-1", last).has("dunes")
+	r.hangUp(ana)
+	r.hangUp(bo)
+	r.awaitDrop("eu-1", "bo")
+	if !r.connected("eu-1", "ana") {
+		t.Error("the socket dropped a player whom the game server holds")
+	}
+}
+
+func TestAStoppedProcessLeavesItsPlayersTenSecondsToComeBack(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create"}`)
+	ana, bo := r.member("eu-1", "ana"), r.member("eu-1", "bo")
+	other := r.startProcess(8)
+	r.stop()
+	stopped := r.clock.Now()
+	ana.expectBye("restarting")
+	bo.expectBye("restarting")
+	signIn(t, other.url, r.issue("ana")).cmd("eu-1", join).ok()
+	r.awaitDrop("eu-1", "bo")
+	if waited := r.clock.Since(stopped); waited < 10*time.Second || !r.connected("eu-1", "ana") {
+		t.Errorf("bo was dropped after %s, or ana was too", waited)
+	}
+}
+
+func TestLeftGivesTheReasonAndNothingFollowsIt(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create"}`)
+	ana, bo, cy := r.member("eu-1", "ana"), r.member("eu-1", "bo"), r.member("eu-1", "cy")
+	ana.cmd("eu-1", `{"type":"kick","player":"bo","note":"afk"}`).ok()
+	bo.await("left", "").has(`"reason":"kicked"`, `"note":"afk"`)
+	cy.cmd("eu-1", `{"type":"leave"}`).ok()
+	cy.await("left", `"reason":"left"`)
+	last := r.play("eu-1", `{"type":"travel","map":"dunes"}`, `{"type":"close"}`)
+	ana.await("left", `"reason":"closed"`)
+	ana.state("eu-1", last).has(`"phase":"closed"`)
+	for _, f := range slices.Concat(bo.all(), cy.all()) {
+		f.lacks("dunes")
+	}
+}
