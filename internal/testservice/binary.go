@@ -85,7 +85,11 @@ func mustFind(t testing.TB, doing string, find func() (string, error)) string {
 // Command returns a run of muster that is killed when the test ends, and that no MUSTER_ variable reaches.
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), Binary(t), args...)
+	return command(t, Binary(t), args...)
+}
+
+func command(t testing.TB, binary string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), binary, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MUSTER_") })
 	cmd.SysProcAttr = DiesWithParent()
 	return cmd

@@ -47,6 +47,7 @@ type Service struct {
 	URL, HTTP, Data string
 
 	t       testing.TB
+	binary  string
 	args    []string
 	logFile string
 	cmd     *exec.Cmd
@@ -57,12 +58,23 @@ type Service struct {
 // It is killed when the test ends, and its log is shown if the test has failed.
 func Start(t testing.TB, flags ...string) *Service {
 	t.Helper()
+	return StartBinary(t, Binary(t), flags...)
+}
+
+// StartBinary is [Start] with another build of muster, such as an earlier release.
+func StartBinary(t testing.TB, binary string, flags ...string) *Service {
+	t.Helper()
 	dir, web := t.TempDir(), FreeAddr(t)
-	s := &Service{HTTP: "http://" + web, t: t, args: []string{"serve", "--http", web}, logFile: filepath.Join(dir, "serve.log")}
+	s := &Service{HTTP: "http://" + web, t: t, binary: binary, args: []string{"serve", "--http", web}, logFile: filepath.Join(dir, "serve.log")}
 	if !slices.Contains(flags, "--nats") {
 		listen := FreeAddr(t)
 		s.URL, s.Data = "nats://"+listen, filepath.Join(dir, "data")
-		s.args = append(s.args, "--listen", listen, "--data", s.Data)
+		s.args = append(s.args, "--listen", listen)
+		if i := slices.Index(flags, "--data"); i >= 0 {
+			s.Data = flags[i+1]
+		} else {
+			s.args = append(s.args, "--data", s.Data)
+		}
 	}
 	s.args = append(s.args, flags...)
 	t.Cleanup(func() {
@@ -84,7 +96,7 @@ func (s *Service) Restart() {
 		s.t.Fatal(err)
 	}
 	defer func() { _ = log.Close() }()
-	cmd, exited := Command(s.t, s.args...), make(chan struct{})
+	cmd, exited := command(s.t, s.binary, s.args...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		s.t.Fatalf("starting muster serve: %v", err)
@@ -103,6 +115,13 @@ func (s *Service) Restart() {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
+}
+
+// Upgrade is [Service.Restart] with the build of the present source.
+func (s *Service) Upgrade() {
+	s.t.Helper()
+	s.binary = Binary(s.t)
+	s.Restart()
 }
 
 func (s *Service) ready() bool {

@@ -39,8 +39,16 @@ func awaitShares(t testing.TB, workers ...*testservice.Service) {
 	t.Helper()
 	for _, worker := range workers {
 		await(t, "the buckets are shared out", func() bool {
-			return int(metric(t, worker, "muster_buckets_held")) == wire.Buckets/len(workers)
+			held := int(metric(t, worker, "muster_buckets_held"))
+			return held == wire.Buckets/len(workers) || held == (wire.Buckets+len(workers)-1)/len(workers)
 		})
+	}
+}
+
+func wantCleanStop(t testing.TB, service *testservice.Service) {
+	t.Helper()
+	if status := service.Stop(); status != 0 {
+		t.Errorf("muster serve exited with %d", status)
 	}
 }
 
@@ -69,11 +77,7 @@ func (s *site) stopWorker(l *load, worker int) time.Duration {
 	l.retryAfter(10 * time.Second)
 	defer l.retryAfter(promptly)
 	l.awaitProgress()
-	pause, failures := l.through("SIGTERM to a worker", func() {
-		if status := s.workers[worker].Stop(); status != 0 {
-			s.t.Errorf("the worker exited with %d", status)
-		}
-	})
+	pause, failures := l.through("SIGTERM to a worker", func() { wantCleanStop(s.t, s.workers[worker]) })
 	if len(failures) > 0 {
 		s.t.Errorf("attempts failed while a worker handed over: %v", failures)
 	}
