@@ -25,6 +25,9 @@ func (n Namespace) TicketChecks() string { return n.Own("players.verify") }
 // Relays carries players' relays between the processes that hold their sockets.
 func (n Namespace) Relays() string { return n.Own("players.relay") }
 
+// Reservations carries each record that reserves a seat, for the processes that hold sockets.
+func (n Namespace) Reservations() string { return n.Own("players.reserved") }
+
 // Beats is where each process that can hold sockets says that it is alive.
 func (n Namespace) Beats() string { return n.Own("players.beat") }
 

@@ -17,6 +17,9 @@ var countdownRow = slices.IndexFunc(protocol.Views, func(v protocol.View) bool {
 func (p *Publisher) sendRecord(revision domain.Revision, encoded []byte) {
 	p.revision = revision
 	p.config.Send(p.config.Namespace.Events(p.lobby), encoded)
+	if bytes.Contains(encoded, []byte(`"reserved":true`)) { // A record that only has these words does its readers no harm.
+		p.config.Send(p.config.Namespace.Reservations(), encoded)
+	}
 }
 
 func (p *Publisher) sendOutput(out projections.Output) {
