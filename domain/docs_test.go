@@ -82,6 +82,8 @@ func TestTheDocsHaveEveryName(t *testing.T) {
 		"`lobby`":         {projections.Lobby{}},
 		"`countdown`":     {projections.Countdown{}},
 		"`roster`":        {projections.Roster{}, projections.Player{}, projections.Team{}},
+		"`match`":         {projections.Match{}, projections.GameServer{}},
+		"`draft`":         {projections.Draft{}},
 		"`notifications`": {projections.Notifications{}},
 		"`analytics`":     {projections.Analytics{}},
 	} {

@@ -38,6 +38,9 @@ func (d *decision) advanceDraft() {
 			return
 		}
 		d.finishStep(step)
+		if step >= len(d.settings.Draft) && d.settings.lastStep(DraftStep.picksPlayers) > 0 {
+			d.placePool()
+		}
 		switch {
 		case d.stage != StageDraft:
 			return
@@ -49,7 +52,7 @@ func (d *decision) advanceDraft() {
 	}
 }
 
-// finishStep completes each kind of choice after the last step of that kind, whether that step ran or was skipped.
+// finishStep completes the maps or the characters after the last step that chooses them, whether that step ran or was skipped.
 func (d *decision) finishStep(step int) {
 	if step == 0 {
 		return
@@ -57,8 +60,6 @@ func (d *decision) finishStep(step int) {
 	switch step {
 	case d.settings.lastStep(DraftStep.choosesMaps):
 		d.planMaps()
-	case d.settings.lastStep(DraftStep.picksPlayers):
-		d.placePool()
 	case d.settings.lastStep(DraftStep.picksCharacters):
 		for _, m := range d.playersWho(func(m *member) bool { return m.pick == nil && !m.benched }) {
 			if d.stage == StageDraft {
