@@ -20,6 +20,7 @@ type ledger struct {
 	quietUntil    time.Time // the end of the intermission
 	blocked       bool      // whether a start has failed with nobody at fault, and no command has been accepted since
 	banned        []string
+	leads         map[domain.PlayerID]int // of each leaver's team over the smallest, just before the leave
 
 	// As they were before the record.
 	roster projections.Roster
@@ -31,7 +32,7 @@ type ledger struct {
 // follow names what the record breaks, or returns "". The views have the record folded in.
 func (l *ledger) follow(r *domain.Record, v *projections.Views, characters *catalog.Catalog) (broken string) {
 	if l.ready == nil {
-		l.ready = map[domain.PlayerID]bool{}
+		l.ready, l.leads = map[domain.PlayerID]bool{}, map[domain.PlayerID]int{}
 	}
 	if r.Error == nil && r.Command.Type != domain.TickType {
 		l.blocked = false
@@ -40,7 +41,7 @@ func (l *ledger) follow(r *domain.Record, v *projections.Views, characters *cata
 		broken = cmp.Or(broken, l.followStart(r, e, v.Staged()), l.followServer(e), l.followPicks(e, v.Lobby().Settings, characters))
 		l.followReady(e)
 	}
-	broken = cmp.Or(broken, l.checkFairness(r, v), l.checkBlame(r, v))
+	broken = cmp.Or(broken, l.checkFairness(r, v), l.checkSeats(r, v), l.checkBlame(r, v))
 	if l.starting != (v.Phase() == domain.PhaseCountdown) {
 		broken = cmp.Or(broken, "the events do not tell whether a start is running")
 	}
@@ -212,6 +213,41 @@ func (l *ledger) checkFairness(r *domain.Record, v *projections.Views) string {
 		}
 	}
 	return ""
+}
+
+// checkSeats holds a leave to be backfilled, and a leaver's return to stack no team.
+func (l *ledger) checkSeats(r *domain.Record, v *projections.Views) string {
+	roster, s := v.Roster(), v.Lobby().Settings
+	for _, moved := range eventsOf[domain.TeamChanged](r) {
+		before, known := l.leads[moved.Player]
+		if known && moved.Reason == "remembered" && r.Command.Type == "join" && s.Balance && s.RebalanceAtStart == "none" &&
+			leadOf(roster.Teams, moved.Team) > max(s.MaxImbalance, before) {
+			return "a leaver's return stacks a team"
+		}
+	}
+	leaves := eventsOf[domain.PlayerLeft](r)
+	for _, left := range leaves {
+		delete(l.leads, left.Player) // Only the first event of a record meets the roster as it was.
+	}
+	if len(leaves) != 1 || r.Events[0] != domain.Event(leaves[0]) || leaves[0].Bot || leaves[0].Team == domain.NoTeam {
+		return ""
+	}
+	l.leads[leaves[0].Player] = leadOf(l.roster.Teams, leaves[0].Team)
+	hasHumans := slices.ContainsFunc(roster.Players, func(p projections.Player) bool { return !p.Bot })
+	placed := len(eventsOf[domain.TeamChanged](r)) > 0
+	if s.BackfillBots && hasHumans && !placed && v.Phase() != domain.PhaseClosed && len(roster.Players) < len(l.roster.Players) {
+		return "nobody takes a leaver's seat under backfill_bots"
+	}
+	return ""
+}
+
+// leadOf is how many more members a team has than the smallest.
+func leadOf(teams []projections.Team, index int) (lead int) {
+	own := teams[slices.IndexFunc(teams, func(t projections.Team) bool { return t.Index == index })]
+	for _, other := range teams {
+		lead = max(lead, len(own.Members)-len(other.Members))
+	}
+	return lead
 }
 
 func equalMaps(a, b *string) bool { return a == b || a != nil && b != nil && *a == *b }

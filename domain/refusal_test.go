@@ -184,3 +184,9 @@ func TestALoadoutCannotBringABannedCharacterIntoAStart(t *testing.T) {
 		t.Errorf("the arrival is stored as %s", encode(t, g.last()))
 	}
 }
+
+func TestAChangeOfSingleTeamIsRefusedUnderItsOwnName(t *testing.T) {
+	if a := play(t, `create`).want(`update_settings "settings":{"single_team":true}`, domain.CodeInvalidSettings); a.Details != `{"setting":"single_team"}` {
+		t.Errorf("the refusal is %s", a.Message)
+	}
+}

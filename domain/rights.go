@@ -37,7 +37,7 @@ func (d *decision) checkRight(req Request, kind *commandKind) error {
 		return refuse(CodeNotAllowed, "only the game server may send this %s", kind.name)
 	case isSelf && (needed == bySelf || needed == bySelfOrHost):
 		return nil
-	case needed == bySelf:
+	case needed == bySelf, needed == bySelfOrHost && req.By != d.host:
 		return details{"command": kind.name, "player": req.By}.refuse(CodeNotAllowed, "%s may not send %s for another player", req.By, kind.name)
 	case req.By != d.host:
 		return refuse(CodeNotAllowed, "only the host may send this %s", kind.name)

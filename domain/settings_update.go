@@ -42,7 +42,7 @@ func (c UpdateSettings) decide(d *decision) error {
 }
 
 func checkFixed(old, next *Settings) error {
-	for i, setting := range settings.Table {
+	for i, setting := range slices.Backward(settings.Table) { // So single_team is named before initial_teams, which it sets.
 		if setting.Fixed && !reflect.ValueOf(old).Elem().Field(i).Equal(reflect.ValueOf(next).Elem().Field(i)) {
 			return badSetting(setting.Name, "cannot change once the lobby is created")
 		}

@@ -72,6 +72,9 @@ func TestOtherShapesOfTableLoad(t *testing.T) {
 	for _, c := range []struct{ name, text, columns, want string }{
 		{"a.csv", "Name,Hitpoints\nString,int\nKnight,9\n", "", "Knight"},
 		{"a.csv", "id\nb\na\n", "", "a b"},
+		{"a.csv", "```csv\nid,name\na,A\n```\n", "", "a(A)"},
+		{"a.csv", "id,name,speed\na,A,4\nb,B,5\nTotal,,9\n", "", "a(A) b(B)"},
+		{"a.csv", "id,name,speed\na,A,4\ntotal,T,5\n", "", "a(A) total(T)"},
 		{"a.csv", "id,index\nb,\nc,4\na,\n", "", "c a b"},
 		{"a.csv", "Name,Id,DisplayName\nRow1,a,A\n", "", "a(A)"},
 		{"a.csv", "id,name,DisplayName\na,None,B\n", "", "a(None)"},

@@ -139,7 +139,7 @@ func (e *evening) tryMove(g group, to int) bool {
 	if e.counts[to]+len(g)-e.start[to] > e.room[to] {
 		return false
 	}
-	for _, i := range g {
+	for _, i := range slices.Backward(g) { // A party keeps its order on the new team.
 		e.put(i, to)
 		e.moves = append(e.moves, Move{Player: i, To: to})
 	}

@@ -39,6 +39,9 @@ func (t *table) rows(limits Limits) (Node, error) {
 		case count == 0 && namesTypes(cells):
 			t.report.Warnf(line, "the row gives the types of the columns, and is ignored")
 			continue
+		case count > 0 && t.isTotal(cells):
+			t.report.Warnf(line, "the row is a total, and is ignored")
+			continue
 		default:
 			rows.Children = append(rows.Children, t.row(cells, line))
 		}
@@ -53,15 +56,30 @@ func (t *table) rows(limits Limits) (Node, error) {
 	return rows, nil
 }
 
-// isFiller says whether a row is empty, a comment or the header again.
+// isFiller says whether a row is empty, a comment, the header again or the end of a Markdown code block.
 func (t *table) isFiller(cells []string, line int) bool {
 	if !strings.HasPrefix(cells[0], "#") {
-		return !slices.ContainsFunc(cells, isFilled) || slices.EqualFunc(cells, t.titles, strings.EqualFold)
+		return !slices.ContainsFunc(cells, isFilled) || slices.Equal(cells, []string{"```"}) || slices.EqualFunc(cells, t.titles, strings.EqualFold)
 	}
 	if slices.ContainsFunc(cells[1:], isFilled) {
 		t.report.Warnf(line, "rows that begin with # are comments, and are ignored")
 	}
 	return true
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^(?:grand |sub)?totals?:?$`)
+
+// isTotal says whether a row is a spreadsheet's sum: a label such as Total, and values only in columns that are not read.
+func (t *table) isTotal(cells []string) bool {
+	if len(cells) > len(t.fields) || !totalLabel.MatchString(cells[0]) {
+		return false
+	}
+	for i := 1; i < len(cells); i++ {
+		if cells[i] != "" && len(t.fields[i]) > 0 {
+			return false
+		}
+	}
+	return slices.ContainsFunc(cells[1:], isFilled)
 }
 
 var typeName = regexp.MustCompile(`(?i)^(?:string|str|text|int|integer|long|float|double|number|bool|boolean)(?:\[\]|array)?$`)
