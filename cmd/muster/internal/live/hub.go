@@ -40,6 +40,9 @@ func NewHub(c *client.Client, namespace wire.Namespace, clock clockwork.Clock) *
 // Watch begins to watch a lobby. It returns once the process has the lobby as of options.Revision or, without one, as
 // of now. Its errors are those of a get. The caller must close the watcher.
 func (h *Hub) Watch(ctx context.Context, id domain.LobbyID, options Options) (*Watcher, error) {
+	if err := id.Check(); err != nil {
+		return nil, err
+	}
 	l, err := h.acquire(id)
 	if err != nil {
 		return nil, err
@@ -64,7 +67,10 @@ func (h *Hub) acquire(id domain.LobbyID) (*lobby, error) {
 	}
 	l := h.lobbies[id]
 	if l == nil || l.failure() != nil {
-		l = follow(h, id)
+		l = newLobby(h, id)
+		if err := l.follow(); err != nil {
+			return nil, err
+		}
 		h.lobbies[id] = l
 	}
 	l.users++

@@ -3,6 +3,8 @@ package live
 import (
 	"bytes"
 	"reflect"
+	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -19,28 +21,33 @@ import (
 // maxPatches bounds the patches that one state remembers. Sockets that keep up all need the same one.
 const maxPatches = 8
 
-// audience stands for the sockets that see the same state. The zero value is the servers'.
-type audience struct {
-	players, spectator bool
-	key                string
-}
+// audience stands for the sockets that see the same state. It is a key from [projections.Views.Audience].
+type audience string
+
+const servers audience = ""
 
 // State is all the views of one revision, as one audience sees them. It is safe for concurrent use.
 type State struct {
 	serial   uint64
 	lobby    domain.LobbyID
 	revision domain.Revision
-	views    jsontext.Value
+	views    [][]byte // in the order of stateViews
 
 	mu      sync.Mutex
-	whole   []byte
-	patches map[uint64][]byte // by the serial of the state that each is against
+	patches []patchFrame
+}
+
+// patchFrame is the frame that leads to a state from the one with this serial.
+type patchFrame struct {
+	from  uint64
+	frame []byte
 }
 
 var (
 	serials     atomic.Uint64
 	stateViews  = rulings.StateViews()
 	viewFilters = filtersByView()
+	scratch     = sync.Pool{New: func() any { return new([]byte) }}
 )
 
 func filtersByView() map[string]*rulings.Filter {
@@ -54,68 +61,104 @@ func filtersByView() map[string]*rulings.Filter {
 
 // State returns what a member sees or, for the empty viewer, what a server does. It is nil for anyone else.
 func (e Encoder) State(viewer domain.PlayerID) (*State, error) {
-	l := e.lobby
-	var of audience
+	l, of := e.lobby, servers
 	if viewer != "" {
 		key, member := l.views.Audience(viewer)
 		if !member {
 			return nil, nil
 		}
-		of = audience{players: true, spectator: key == projections.SpectatorAudience, key: key}
+		of = audience(key)
 	}
 	if state := l.encoded.states[of]; state != nil {
 		return state, nil
 	}
-	views := map[string]jsontext.Value{}
-	for _, name := range stateViews {
-		view, err := l.views.AppendJSON(nil, name, projections.Options{Player: viewer}, l.hub.clock.Now())
-		if err == nil && of.players {
-			view, err = viewFilters[name].Apply(view, of.spectator)
-		}
-		if err != nil {
+	state := &State{serial: serials.Add(1), lobby: l.id, revision: l.views.Revision(), views: make([][]byte, len(stateViews))}
+	for i, name := range stateViews {
+		var err error
+		if state.views[i], err = l.encodeView(name, viewer, of); err != nil {
 			return nil, err
 		}
-		views[name] = view
 	}
 	if l.encoded.states == nil {
 		l.encoded.states = map[audience]*State{}
 	}
-	state := &State{serial: serials.Add(1), lobby: l.id, revision: l.views.Revision(), views: jsonout.Value(nil, views)}
 	l.encoded.states[of] = state
 	return state, nil
 }
 
-// stateFrame is a state frame or a patch frame.
-type stateFrame struct {
-	Op       string                `json:"op"`
-	Lobby    domain.LobbyID        `json:"lobby"`
-	Revision domain.Revision       `json:"revision"`
-	State    jsontext.Value        `json:"state,omitzero"`
-	Patch    []jsonpatch.Operation `json:"patch,omitzero"`
+// encodeView returns a view as a viewer of this audience sees it.
+func (l *lobby) encodeView(name string, viewer domain.PlayerID, of audience) ([]byte, error) {
+	if name == projections.ViewLobby && l.lobbyViews[of] != nil {
+		return l.lobbyViews[of], nil
+	}
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	view, err := l.views.AppendJSON((*buffer)[:0], name, projections.Options{Player: viewer}, l.hub.clock.Now())
+	if err != nil {
+		return nil, err
+	}
+	*buffer = view
+	if of != servers {
+		*buffer = viewFilters[name].Append(view, view, of == projections.SpectatorAudience)
+		view = (*buffer)[len(view):]
+	}
+	view = bytes.Clone(view)
+	if name == projections.ViewLobby {
+		l.lobbyViews[of] = view
+	}
+	return view, nil
 }
 
 // FrameAfter returns the frame that brings a socket from the state that it holds to this one: a patch or, if held is
 // nil, the whole state. It returns nil if there is nothing to tell. The frame is shared, and must not be changed.
 func (s *State) FrameAfter(held *State) []byte {
-	if held != nil && held.revision == s.revision && bytes.Equal(held.views, s.views) {
+	switch {
+	case held == nil:
+		return s.whole()
+	case held.revision != s.revision:
+		return s.patchFrom(held)
+	case slices.EqualFunc(held.views, s.views, bytes.Equal):
 		return nil
 	}
+	return s.whole() // An erasure has changed the views of this revision.
+}
+
+func (s *State) beginFrame(op string, size int) []byte {
+	const headBytes = 192
+	frame := jsonout.String(append(make([]byte, 0, headBytes+size), `{"op":`...), op)
+	frame = jsonout.String(append(frame, `,"lobby":`...), s.lobby)
+	return strconv.AppendUint(append(frame, `,"revision":`...), uint64(s.revision), 10)
+}
+
+func (s *State) whole() []byte {
+	size := 0
+	for _, view := range s.views {
+		size += len(view)
+	}
+	frame := append(s.beginFrame("state", size), `,"state":{`...)
+	for i, view := range s.views {
+		frame = append(jsonout.String(frame, stateViews[i]), ':')
+		frame = append(append(frame, view...), ',')
+	}
+	return append(frame[:len(frame)-1], "}}"...)
+}
+
+func (s *State) patchFrom(held *State) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	frame := stateFrame{Lobby: s.lobby, Revision: s.revision}
-	if held == nil || held.revision == s.revision {
-		if s.whole == nil {
-			frame.Op, frame.State = "state", s.views
-			s.whole = jsonout.Value(nil, frame)
+	for _, known := range s.patches {
+		if known.from == held.serial {
+			return known.frame
 		}
-		return s.whole
 	}
-	if s.patches[held.serial] == nil {
-		if s.patches == nil || len(s.patches) >= maxPatches {
-			s.patches = map[uint64][]byte{}
-		}
-		frame.Op, frame.Patch = "patch", append([]jsonpatch.Operation{}, jsonpatch.Diff(held.views, s.views)...)
-		s.patches[held.serial] = jsonout.Value(nil, frame)
+	var patch jsonpatch.Patch
+	for i, view := range s.views {
+		patch.Diff(jsontext.Pointer("/"+stateViews[i]), held.views[i], view)
 	}
-	return s.patches[held.serial]
+	frame := append(patch.AppendJSON(append(s.beginFrame("patch", 0), `,"patch":`...)), '}')
+	if len(s.patches) == maxPatches {
+		s.patches = nil
+	}
+	s.patches = append(s.patches, patchFrame{held.serial, frame})
+	return frame
 }

@@ -33,7 +33,14 @@ func (r request) butNot(fields string) request {
 	return r
 }
 
-func lists(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
+func lists(list, name string) bool {
+	for listed := range strings.FieldsSeq(list) {
+		if listed == name {
+			return true
+		}
+	}
+	return false
+}
 
 // anyCommand rules on the fields that every command has.
 var anyCommand = may("id expect_revision").butNot("by source server")

@@ -3,10 +3,11 @@ package rulings
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"reflect"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/muster/muster/cmd/muster/internal/jsonparts"
 )
 
 // Filter takes what a player may not see out of the JSON of one Go type. The nil filter keeps everything.
@@ -52,69 +53,35 @@ func structFilter(ruling sight, fields map[string]reflect.Type) *Filter {
 	return f
 }
 
-// Apply returns the JSON as a player sees it or, if spectator is set, as a spectator does.
-func (f *Filter) Apply(data []byte, spectator bool) (jsontext.Value, error) {
-	out := bytes.NewBuffer(make([]byte, 0, len(data)))
-	pass := filtering{from: jsontext.NewDecoder(bytes.NewBuffer(data)), to: jsontext.NewEncoder(out), spectator: spectator}
-	if err := pass.value(f); err != nil {
-		return nil, fmt.Errorf("filtering for a player: %w", err)
-	}
-	return bytes.TrimSpace(out.Bytes()), nil
-}
-
-// filtering copies JSON through a filter.
-type filtering struct {
-	from      *jsontext.Decoder
-	to        *jsontext.Encoder
-	spectator bool
-}
-
-func (p filtering) value(f *Filter) error {
-	kind := p.from.PeekKind()
-	if f == nil || kind != '{' && kind != '[' {
-		value, err := p.from.ReadValue()
-		if err != nil {
-			return err
+// Append appends valid JSON as a player sees it or, if spectator is set, as a spectator does.
+func (f *Filter) Append(dst, data []byte, spectator bool) []byte {
+	switch {
+	case f == nil:
+	case jsontext.Value(data).Kind() == '{':
+		return f.appendObject(dst, data, spectator)
+	case jsontext.Value(data).Kind() == '[':
+		dst = append(dst, '[')
+		for item := range jsonparts.Items(data) {
+			dst = append(f.elements.Append(dst, item, spectator), ',')
 		}
-		return p.to.WriteValue(value)
+		return append(bytes.TrimSuffix(dst, comma), ']')
 	}
-	err := p.token()
-	for err == nil && p.from.PeekKind() != '}' && p.from.PeekKind() != ']' {
-		if kind == '{' {
-			err = p.member(f)
-		} else {
-			err = p.value(f.elements)
+	return append(dst, data...)
+}
+
+var comma = []byte{','}
+
+func (f *Filter) appendObject(dst, object []byte, spectator bool) []byte {
+	dst = append(dst, '{')
+	for name, value := range jsonparts.Members(object) {
+		filter, kept := f.fields[string(name.Text())]
+		if f.fields == nil {
+			filter, kept = f.elements, !f.attributes || !IsPrivate(string(name.Text()))
+		}
+		if kept && (!spectator || filter == nil || !filter.seatedOnly) {
+			dst = append(append(dst, name...), ':')
+			dst = append(filter.Append(dst, value, spectator), ',')
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return p.token()
-}
-
-func (p filtering) member(of *Filter) error {
-	token, err := p.from.ReadToken()
-	if err != nil {
-		return err
-	}
-	name := token.String()
-	filter, kept := of.fields[name]
-	if of.fields == nil {
-		filter, kept = of.elements, !of.attributes || !IsPrivate(name)
-	}
-	if !kept || p.spectator && filter != nil && filter.seatedOnly {
-		return p.from.SkipValue()
-	}
-	if err := p.to.WriteToken(token); err != nil {
-		return err
-	}
-	return p.value(filter)
-}
-
-func (p filtering) token() error {
-	token, err := p.from.ReadToken()
-	if err != nil {
-		return err
-	}
-	return p.to.WriteToken(token)
+	return append(bytes.TrimSuffix(dst, comma), '}')
 }

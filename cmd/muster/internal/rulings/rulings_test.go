@@ -106,8 +106,8 @@ func TestEveryViewAndEachFieldThatAPlayerCanGetHasARuling(t *testing.T) {
 
 func TestAFieldWithoutARulingIsTakenOut(t *testing.T) {
 	const roster = `{"host":"ana","new":1,"players":[{"id":"a\"\\","new":{"id":"}"},"rating":5,"attributes":{"server\u002eprivate.a":"1","b":"2"}},{"new":2}]}`
-	got, err := FilterFor(reflect.TypeFor[projections.Roster]()).Apply([]byte(roster), false)
-	if want := `{"host":"ana","players":[{"id":"a\"\\","attributes":{"b":"2"}},{}]}`; err != nil || string(got) != want {
-		t.Errorf("got %s and %v, want %s", got, err, want)
+	got := FilterFor(reflect.TypeFor[projections.Roster]()).Append(nil, []byte(roster), false)
+	if want := `{"host":"ana","players":[{"id":"a\"\\","attributes":{"b":"2"}},{}]}`; string(got) != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

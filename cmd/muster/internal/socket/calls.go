@@ -39,7 +39,7 @@ func (p *player) call(ctx context.Context, req request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return replyFilters[call.Name].Apply(reply, false)
+	return replyFilters[call.Name].Append(nil, reply, false), nil
 }
 
 var replyFilters = filtersByCall()

@@ -7,11 +7,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"reflect"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/muster/muster/cmd/muster/internal/jsonparts"
+
 	"github.com/google/uuid"
 
 	"github.com/muster/muster/cmd/muster/internal/presence"
@@ -83,7 +82,9 @@ func (p *player) readCommand(body []byte) (domain.Request, error) {
 		if err := rulings.CheckCommand(command, object); err != nil {
 			return domain.Request{}, err
 		}
-		body = p.fillIn(name, object)
+		if rulings.IsOwn(name) {
+			body = p.fillIn(name, object)
+		}
 	}
 	var given domain.Request
 	err := given.UnmarshalJSON(body)
@@ -91,20 +92,22 @@ func (p *player) readCommand(body []byte) (domain.Request, error) {
 }
 
 // fillIn adds the player to their own command. The name in their token replaces one that they give.
-func (p *player) fillIn(command string, object strictjson.Object) []byte {
-	members := make(map[string]jsontext.Value, len(object)+2)
-	for _, member := range object {
-		members[string(member.Name)] = member.Value
+func (p *player) fillIn(command string, given strictjson.Object) []byte {
+	body, name := append(make([]byte, 0, 256), '{'), p.identity.Load().Name
+	named := name != "" && rulings.MayGive(command, "name")
+	if named {
+		body = append(jsonout.String(append(body, `"name":`...), name), ',')
 	}
-	if rulings.IsOwn(command) {
-		if given := members["player"]; given == nil || given.Kind() == 'n' {
-			members["player"] = jsonout.String(nil, p.id)
-		}
-		if name := p.identity.Load().Name; name != "" && rulings.MayGive(command, "name") {
-			members["name"] = jsonout.String(nil, name)
+	player := given.Get("player")
+	if player == nil || player.Kind() == 'n' {
+		player = jsonout.String(nil, p.id)
+	}
+	for _, member := range given {
+		if field := string(member.Name); field != "player" && (field != "name" || !named) {
+			body = append(appendMember(body, member.Name, member.Value), ',')
 		}
 	}
-	return jsonout.Value(nil, members)
+	return append(append(append(body, `"player":`...), player...), '}')
 }
 
 // signed returns the command as the service gets it, with the player's authority and no more.
@@ -151,14 +154,15 @@ func playersReply(reply []byte, id string, outcome error) ([]byte, error) {
 	if reply == nil {
 		return nil, outcome
 	}
-	visible, err := commandReplyFilter.Apply(reply, false)
-	if err != nil {
-		return nil, err
+	visible := []byte{'{'}
+	for name, value := range jsonparts.Members(commandReplyFilter.Append(make([]byte, 0, len(reply)), reply, false)) {
+		if string(name.Text()) != "id" {
+			visible = append(appendMember(visible, name.Text(), value), ',')
+		}
 	}
-	var members map[string]jsontext.Value
-	if err := json.Unmarshal(visible, &members); err != nil {
-		return nil, fmt.Errorf("reading a command's reply: %w", err)
-	}
-	members["id"] = jsonout.String(nil, id)
-	return jsonout.Value(nil, members), outcome
+	return append(jsonout.String(append(visible, `"id":`...), id), '}'), outcome
+}
+
+func appendMember(dst, name, value []byte) []byte {
+	return append(append(jsonout.String(dst, string(name)), ':'), value...)
 }

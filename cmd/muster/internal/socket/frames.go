@@ -40,11 +40,11 @@ func (f lobbyFrame) encode() []byte { return jsonout.Value(nil, f) }
 
 // replyFrame is the protocol's reply with an op and a ref before its own members.
 func replyFrame(ref jsontext.Value, reply []byte) []byte {
-	return jsonout.Value(nil, struct {
-		Op    string         `json:"op"`
-		Ref   jsontext.Value `json:"ref,omitzero"`
-		Reply jsontext.Value `json:",embed"`
-	}{"reply", ref, reply})
+	frame := append(make([]byte, 0, len(ref)+len(reply)+32), `{"op":"reply",`...)
+	if ref != nil {
+		frame = append(append(append(frame, `"ref":`...), ref...), ',')
+	}
+	return append(frame, reply[len("{"):]...)
 }
 
 const codeRestarting domain.Code = "restarting"

@@ -12,24 +12,33 @@ type lanes struct {
 	requests, bytes int
 }
 
-// enqueue runs a request after the earlier ones of its lane. The reader never waits for it, and so goes on to see pongs.
-func (s *session) enqueue(req request) {
-	if !s.addToLane(s.caller.lane(req), req) {
+// enqueue puts a request behind the earlier ones of its lane. If the lane was idle, it returns the task that runs it.
+func (s *session) enqueue(req request) (run func()) {
+	lane := s.caller.lane(req)
+	switch first, added := s.addToLane(lane, req); {
+	case !added:
 		s.reply(req, nil, refusal.New(domain.CodeOverloaded, "this socket has too many requests waiting; nothing was done, so try later"))
+	case first:
+		s.tasks.Add(1)
+		return func() {
+			defer s.tasks.Done()
+			s.runLane(lane, req)
+		}
 	}
+	return nil
 }
 
-func (s *session) addToLane(lane string, req request) bool {
+func (s *session) addToLane(lane string, req request) (first, added bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l := &s.lanes
 	if l.requests >= s.bounds.requests || l.bytes >= s.bounds.requestBytes {
-		return false
+		return false, false
 	}
 	l.requests, l.bytes = l.requests+1, l.bytes+req.size
 	if waiting, running := l.waiting[lane]; running {
 		l.waiting[lane] = append(waiting, req)
-		return true
+		return false, true
 	}
 	if lane != "" {
 		if l.waiting == nil {
@@ -37,8 +46,7 @@ func (s *session) addToLane(lane string, req request) bool {
 		}
 		l.waiting[lane] = nil
 	}
-	s.start(func() { s.runLane(lane, req) })
-	return true
+	return true, true
 }
 
 // runLane answers requests until the lane is empty. They still run after the peer has closed, since a page sends

@@ -92,7 +92,7 @@ func (s *session) bye(reason error) {
 	}
 	s.outbox.bye = byeFor(reason)
 	s.server.metrics.byes.WithLabelValues(string(s.outbox.bye.Code)).Inc()
-	_ = s.raw.SetDeadline(time.Now().Add(byeTimeout)) // It fails only on a closed connection.
+	_ = s.link.SetDeadline(time.Now().Add(byeTimeout)) // It fails only on a closed connection.
 	s.wakeLocked()
 }
 
@@ -129,15 +129,26 @@ func (s *session) writeAll() {
 		}
 		if taken.bye != nil {
 			s.write(jsonout.Value(nil, taken.bye))
+			s.link.flush()
 			_ = s.conn.Close(closeStatus(taken.bye.Code), string(taken.bye.Code)) // The peer may have gone.
 			return
 		}
+		s.link.flush()
 		slow = time.Since(began) > slowWrite
 	}
 }
 
-// write sends one frame. A failure ends the reader too, which closes the socket.
+// write adds a frame to those that the writer is gathering.
 func (s *session) write(frame []byte) {
+	if full := s.link.gather(); full {
+		s.link.flush()
+		s.link.gather()
+	}
+	s.writeNow(frame)
+}
+
+// writeNow sends a frame ahead of the outbox. A failure ends the reader too, which closes the socket.
+func (s *session) writeNow(frame []byte) {
 	if s.conn.Write(context.Background(), websocket.MessageText, frame) != nil {
 		s.cut()
 	}

@@ -72,7 +72,7 @@ func readRequest(frame []byte) (request, error) {
 		return request{}, invalid(`field "ref" must be a number or a string of at most %d bytes`, maxRefBytes)
 	}
 	req := request{size: len(frame)}
-	if err := strictjson.Unmarshal(frame, &req); err != nil {
+	if err := object.Bind(&req); err != nil {
 		return request{Ref: ref}, invalid("%v", err)
 	}
 	req.Ref = ref

@@ -5,10 +5,8 @@
 package socket
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -115,32 +113,21 @@ func (s *Server) Accept(w http.ResponseWriter, r *http.Request, entrance Entranc
 	if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		return refusal.New(domain.CodeInvalidCommand, "this route takes only a WebSocket")
 	}
-	hijacker := &rawKeeper{ResponseWriter: w}
-	conn, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	taken := &hijacker{ResponseWriter: w}
+	conn, err := websocket.Accept(taken, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
 		return nil // The library has answered the request.
 	}
 	conn.SetReadLimit(-1) // The library's limit would close the socket with no bye.
-	one := newSession(s, conn, hijacker.raw, entrance)
-	switch count := s.sessions.add(one, func() { s.running.Go(one.run) }); {
+	one := newSession(s, conn, taken.link, entrance)
+	switch count := s.sessions.add(one, func() { s.running.Add(1) }); {
 	case count == 0:
 		one.bye(errRestarting)
-		one.run()
+		one.begin(func() {})
+		return nil
 	case count > s.cfg.MaxSockets:
 		one.bye(refusal.New(domain.CodeOverloaded, "this process has its limit of %d sockets", s.cfg.MaxSockets))
 	}
+	one.begin(s.running.Done)
 	return nil
-}
-
-// rawKeeper keeps the network connection under a WebSocket. The library's closing handshake can wait for a peer
-// without limit, and only closing that connection ends it.
-type rawKeeper struct {
-	http.ResponseWriter
-	raw net.Conn
-}
-
-func (k *rawKeeper) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	raw, buffers, err := http.NewResponseController(k.ResponseWriter).Hijack()
-	k.raw = raw
-	return raw, buffers, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
 	"sync"
 	"time"
 
@@ -34,12 +33,12 @@ type caller interface {
 	signOut()
 }
 
-// session is one socket. Its reader is its only lasting goroutine. Writing, pinging and answering each start one while
-// there is work, which keeps an idle socket small.
+// session is one socket. While it is idle it has one goroutine, which waits for a frame. Writing and pinging each
+// start another while there is work, which keeps an idle socket small.
 type session struct {
 	server     *Server
 	conn       *websocket.Conn
-	raw        net.Conn
+	link       *link
 	entrance   Entrance
 	connection domain.ConnectionID
 
@@ -52,6 +51,7 @@ type session struct {
 	open       context.Context // ends when the reader does
 	markClosed context.CancelFunc
 	tasks      sync.WaitGroup
+	finished   func()
 
 	mu sync.Mutex
 	// closedAt is when the reader ended. No task starts after that.
@@ -64,18 +64,23 @@ type session struct {
 	watches            []*watch
 }
 
-func newSession(server *Server, conn *websocket.Conn, raw net.Conn, entrance Entrance) *session {
-	s := &session{server: server, conn: conn, raw: raw, entrance: entrance, connection: server.presence.NewConnection(), pace: newPace()}
+func newSession(server *Server, conn *websocket.Conn, link *link, entrance Entrance) *session {
+	s := &session{server: server, conn: conn, link: link, entrance: entrance, connection: server.presence.NewConnection(), pace: newPace()}
 	s.open, s.markClosed = context.WithCancel(context.Background())
 	return s
 }
 
-func (s *session) run() {
+// begin starts to serve the socket. It calls finished when the socket has closed and its player is signed out.
+func (s *session) begin(finished func()) {
+	s.finished = finished
 	s.server.metrics.open.Inc()
 	s.byeAfter(helloTimeout, refusal.New(domain.CodeUnauthorized, "no hello came within %s", helloTimeout))
 	s.schedulePing()
-	s.read()
+	go s.read()
+}
 
+func (s *session) finish() {
+	defer s.finished()
 	s.mu.Lock()
 	s.closedAt = s.server.cfg.Clock.Now()
 	s.deadline.Stop()
@@ -99,42 +104,58 @@ func (s *session) run() {
 }
 
 // cut closes the connection at once, which ends every read and write.
-func (s *session) cut() { _ = s.raw.Close() }
+func (s *session) cut() { _ = s.link.Close() }
 
-// read takes frames until the connection ends, or a bye has been decided.
+// read takes one frame, and leaves the next to a new goroutine before it answers. So the goroutine that waits always
+// has a small stack. The last one closes the socket, once the connection has ended or a bye has been decided.
 func (s *session) read() {
-	for !s.leaving() {
-		kind, reader, err := s.conn.Reader(context.Background())
-		if err != nil {
-			return
-		}
-		frame, err := io.ReadAll(io.LimitReader(reader, maxFrameBytes+1))
-		switch {
-		case err != nil:
-			return
-		case len(frame) > maxFrameBytes:
-			s.bye(refusal.New(domain.CodeTooLarge, "a frame may have 64 KiB"))
-		case !s.leaving():
-			s.take(kind, frame)
-		}
+	kind, frame, err := s.nextFrame()
+	if err != nil {
+		s.finish()
+		return
+	}
+	answer := s.take(kind, frame)
+	go s.read()
+	if answer != nil {
+		answer()
 	}
 }
 
-// take acts on one frame. Only a hello holds up the next frame.
-func (s *session) take(kind websocket.MessageType, frame []byte) {
+var errLeaving = errors.New("the socket is being closed")
+
+func (s *session) nextFrame() (websocket.MessageType, []byte, error) {
+	if s.leaving() {
+		return 0, nil, errLeaving
+	}
+	kind, reader, err := s.conn.Reader(context.Background())
+	if err != nil {
+		return 0, nil, err
+	}
+	frame, err := io.ReadAll(io.LimitReader(reader, maxFrameBytes+1))
+	if len(frame) > maxFrameBytes {
+		s.bye(refusal.New(domain.CodeTooLarge, "a frame may have 64 KiB"))
+	}
+	if s.leaving() {
+		err = errLeaving
+	}
+	return kind, frame, err
+}
+
+// take acts on one frame. It may return the rest of the work, which must not hold up the next frame.
+func (s *session) take(kind websocket.MessageType, frame []byte) (answer func()) {
 	req, err := readRequest(frame)
 	if kind != websocket.MessageText {
 		err = invalid("a frame must be text, not binary")
 	}
 	if s.caller == nil {
 		s.signIn(req, err)
-		return
+		return nil
 	}
 	if s.viewer != "" {
 		flooding, tooSoon := s.pace.admit(s.server.cfg.Clock.Now())
 		if flooding {
 			s.bye(tooSoon)
-			return
+			return nil
 		}
 		if tooSoon != nil {
 			err = tooSoon
@@ -148,8 +169,9 @@ func (s *session) take(kind websocket.MessageType, frame []byte) {
 			s.bye(err)
 		}
 	default:
-		s.enqueue(req)
+		return s.enqueue(req)
 	}
+	return nil
 }
 
 // signIn takes the first frame, which must be a hello with a role's token or a player's.
@@ -173,7 +195,7 @@ func (s *session) signIn(hello request, err error) {
 func (s *session) welcome(frame welcomeFrame) {
 	frame.Op, frame.Connection, frame.Now = "welcome", s.connection, s.server.cfg.Clock.Now().UTC().Truncate(time.Millisecond)
 	// It is written at once, since the outbox would put a lobby's state before it.
-	s.write(jsonout.Value(nil, frame))
+	s.writeNow(jsonout.Value(nil, frame))
 }
 
 // byeAfter replaces the socket's deadline.

@@ -3,10 +3,10 @@ package socket
 import (
 	"context"
 	"slices"
+	"strconv"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
-
+	"github.com/muster/muster/cmd/muster/internal/jsonparts"
 	"github.com/muster/muster/cmd/muster/internal/live"
 	"github.com/muster/muster/domain"
 )
@@ -97,11 +97,8 @@ func (s *session) removeWatch(w *watch) {
 
 // revisionIn returns the revision of a command's reply, or 0 if nothing was stored.
 func revisionIn(reply []byte) domain.Revision {
-	var stored struct {
-		Revision domain.Revision `json:"revision"`
-	}
-	_ = json.Unmarshal(reply, &stored) // There may be no reply at all.
-	return stored.Revision
+	revision, _ := strconv.ParseUint(string(jsonparts.Get(reply, "revision")), 10, 64) // There may be no reply at all.
+	return domain.Revision(revision)
 }
 
 // awaitRevision waits until the socket can be sent the state that shows a command, if it watches that lobby.
