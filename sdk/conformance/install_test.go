@@ -73,12 +73,12 @@ func installCSharp(w *workshop) programs {
 
 // writeNewtonsoftPackage wraps the .NET SDK's own copy of Json.NET as a package, so that the test needs no network.
 func (w *workshop) writeNewtonsoftPackage(name string) {
-	library := strings.TrimSpace(w.run("dotnet", "msbuild", filepath.Join(w.sdk, "Muster.csproj"), "-getProperty:NewtonsoftJson"))
+	tools := strings.TrimSpace(w.run("dotnet", "msbuild", filepath.Join(w.sdk, "Muster.csproj"), "-getProperty:MSBuildExtensionsPath"))
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for path, content := range map[string][]byte{
-		"lib/netstandard2.0/Newtonsoft.Json.dll": must(os.ReadFile(library))(w.t),
-		"Newtonsoft.Json.nuspec":                 []byte("<package><metadata><id>Newtonsoft.Json</id><version>13.0.1</version></metadata></package>"),
+		"lib/net6.0/Newtonsoft.Json.dll": must(os.ReadFile(filepath.Join(tools, "Newtonsoft.Json.dll")))(w.t),
+		"Newtonsoft.Json.nuspec":         []byte("<package><metadata><id>Newtonsoft.Json</id><version>13.0.1</version></metadata></package>"),
 	} {
 		must(must(archive.Create(path))(w.t).Write(content))(w.t)
 	}

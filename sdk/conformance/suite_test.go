@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -46,13 +47,16 @@ type step struct {
 	Wait                  time.Duration
 }
 
-// The C++ test comes first because its build is the longest.
-func TestCpp(t *testing.T)        { testSDK(t, "cpp", installCpp) }
-func TestCSharp(t *testing.T)     { testSDK(t, "csharp", installCSharp) }
-func TestTypeScript(t *testing.T) { testSDK(t, "js", installTypeScript) }
+// The cases mostly wait, so all SDKs run at once. t.Parallel would allow only as many as there are cores.
+func TestSDK(t *testing.T) {
+	var running sync.WaitGroup
+	for folder, install := range map[string]func(*workshop) programs{"js": installTypeScript, "csharp": installCSharp, "cpp": installCpp} {
+		running.Go(func() { t.Run(folder, func(t *testing.T) { testSDK(t, folder, install) }) })
+	}
+	running.Wait()
+}
 
 func testSDK(t *testing.T, folder string, install func(*workshop) programs) {
-	t.Parallel()
 	w := &workshop{t: t, sdk: filepath.Join(testservice.Root(t), "sdk", folder), dir: t.TempDir()}
 	built := install(w)
 

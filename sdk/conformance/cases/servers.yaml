@@ -8,7 +8,7 @@ steps:
         lobby: $lobby
         command:
           type: create
-          settings: {server_within: 1m, server_timeout: 3, countdown: 0}
+          settings: {server_within: 60, server_timeout: 3, countdown: 0}
           players: [{player: ana, reserve: 60}]
   - {who: server, do: {watch: {lobby: $lobby}}}
   - {who: rival, do: {watch: {lobby: $lobby}}}

@@ -2,7 +2,7 @@
 characters:
   - {id: basalt, name: Basalt, tags: [guardian]}
   - {id: bulwark, name: Bulwark, tags: [guardian]}
-  - {id: mammoth, name: Mammoth, tags: [guardian]}
+  - {id: golem, name: Golem, tags: [guardian]}
   - {id: oak, name: Oak, tags: [guardian]}
   - {id: rampart, name: Rampart, tags: [guardian]}
   - {id: tundra, name: Tundra, tags: [guardian]}

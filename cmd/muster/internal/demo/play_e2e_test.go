@@ -19,6 +19,7 @@ var screenshots = flag.String("screenshots", "", "a folder for pictures of /play
 
 func (b browser) picture(name string) {
 	if *screenshots != "" {
+		b.eval("scrollTo(0, 0)")
 		must(0, os.WriteFile(filepath.Join(*screenshots, name+".png"), must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot())), 0o644))
 	}
 	if b.eval("document.documentElement.scrollWidth > innerWidth") == "true" {
@@ -29,7 +30,7 @@ func (b browser) picture(name string) {
 // Ana uses a mouse on a wide screen. Bo uses only the keyboard, at a phone's width.
 func TestTwoBrowsersPlayAMatchThroughAKillOfTheService(t *testing.T) {
 	service := testservice.Start(t, "--demo")
-	ana := openBrowser(t, service.HTTP+"/play", 1200, 800)
+	ana := openBrowser(t, service.HTTP+"/play", 1200, 830)
 	ana.click("#name")
 	ana.press("Ana")
 	ana.picture("home")
@@ -42,16 +43,14 @@ func TestTwoBrowsersPlayAMatchThroughAKillOfTheService(t *testing.T) {
 	bo.picture("home-phone")
 	bo.press("Bo\r")
 	ana.sees("#messages", "Bo joined")
-	if ana.eval("$('.seat.me').parentNode.id") == bo.eval("$('.seat.me')?.parentNode.id") {
-		t.Fatal("Ana and Bo were seated on one team")
-	}
+	bo.sees("#seats-1 .me", "Bo")
 
 	bo.tabTo("#words")
 	bo.press("Hi! I want a striker\r")
 	ana.sees("#messages", "Hi! I want a striker")
 	ana.click("#words")
-	ana.press("Good luck <b>Bo</b>\r")
-	bo.sees("#messages", "Good luck <b>Bo</b>")
+	ana.press("Then I will counter you\r")
+	bo.sees("#messages", "Then I will counter you")
 
 	ana.click("#switch-1")
 	bo.sees("#seats-1", "Ana")
@@ -99,11 +98,12 @@ func TestTwoBrowsersPlayAMatchThroughAKillOfTheService(t *testing.T) {
 	ana.click(".role:last-child input:enabled")
 	ana.sees(".seat.me.hovering", "mystic")
 	ana.picture("play")
+	// A slow machine could miss the countdown between two looks, so the page keeps each banner that it shows.
+	ana.eval(`new MutationObserver(() => (window.banners += $('.banner').innerText)).observe($('.banner'), {subtree: true, childList: true})`)
 	ana.click("#act")
 
-	ana.sees("#title", "Get ready")
-	ana.picture("countdown")
 	ana.sees("#act", "Play again")
+	ana.until(`/Get ready\s+Your match is on the server demo-1.\s+[1-4]/.test(banners)`)
 	bo.sees("#act", "Play again")
 	ana.picture("result")
 	bo.picture("result-phone")
@@ -114,6 +114,9 @@ func TestTwoBrowsersPlayAMatchThroughAKillOfTheService(t *testing.T) {
 
 	ana.click("#act")
 	ana.sees("#title", "Choose your hero")
+	ana.click("#words")
+	ana.press("<b>Again?</b>\r")
+	bo.sees("#messages", "<b>Again?</b>")
 	bo.tabTo("#leave")
 	bo.press("\r")
 	bo.sees("#create", "Create a party")

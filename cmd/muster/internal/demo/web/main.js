@@ -87,7 +87,9 @@ async function play(client, lobby) {
   const { characters } = await client.call("catalog.list", catalog);
   byId("home").hidden = true;
   byId("party").hidden = false;
-  const heroes = characters.map(({ id, name = id, tags = [] }, place) => ({ id, name, role: tags[0], place }));
+  const heroes = characters.map(({ id, name = id, tags: [role] = [] }, i) => {
+    return { id, name, role, place: characters.slice(0, i).filter(({ tags }) => tags?.[0] === role).length };
+  });
   const stop = showParty(lobby, heroes);
   const reason = await left;
   stop();

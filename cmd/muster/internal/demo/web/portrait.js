@@ -1,6 +1,6 @@
 // Draws each hero from their role's head, one of six ornaments and a hue.
 
-/** @typedef {{ id: string, name: string, role: string, place: number }} Hero */
+/** @typedef {{ id: string, name: string, role: string, place: number }} Hero `place` counts within the role. */
 
 const BODY = "M8 100Q10 74 50 70Q90 74 92 100Z";
 const BLANK = "M18 100Q20 68 50 68Q80 68 82 100ZM50 24a19 19 0 1 0 .1 0Z";
