@@ -167,6 +167,7 @@ func TestATailThatWasNotSyncedIsLoggedAndCounted(t *testing.T) {
 	killed, stopped := playAndStop(t, syncingEachSecond)
 	cutTail := func(data []byte) []byte { return data[:bytes.Index(data, []byte("last-l4"))] }
 	killed.edit(logBlock, cutTail)
+	killed.run(func(r *rig) { equal(t, "the loss that a check finds", len(r.check().Loss), 0) }) // A check is not told --sync.
 	killed.run(func(r *rig) {
 		equal(t, "the lost records", r.start(syncingEachSecond).metric("muster_lost_records_total"), 3)
 		equal(t, "what is left", r.history("l5"), killed.histories["l5"][:2])

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/muster/muster/internal/testservice"
@@ -63,16 +65,36 @@ func TestTheDashboardsQueriesAreValid(t *testing.T) {
 	run(t, "promtool", "check", "rules", write(t, rules))
 }
 
-// selector matches a metric's name, and a first label that must have one value.
-var selector = regexp.MustCompile(`\b((?:muster|process|go)_\w+)(?:\{(\w+="\w+"))?`)
+// selector matches a metric's name, and the one code or reason that it asks for.
+var selector = regexp.MustCompile(`\b((?:muster|process|go)_\w+)(?:\{((?:code|reason)="\w+"))?`)
 
-func TestAlertsAndPanelsReadOnlySeriesThatANewServiceHas(t *testing.T) {
-	service := testservice.Start(t, "--demo", "--allocator", "http://"+testservice.FreeAddr(t))
+// scrape returns the metrics of a new service that has players' sockets and an allocator.
+func scrape(t *testing.T) string {
+	t.Helper()
+	service := testservice.Start(t, "--player-secret", strings.Repeat("s", 32), "--allocator", "http://"+testservice.FreeAddr(t))
 	metrics, err := ask(http.DefaultClient, "", http.MethodGet, service.HTTP+"/metrics", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	queries := dashboardQueries(t)
+	return metrics
+}
+
+func TestTheManualListsExactlyTheServicesMetrics(t *testing.T) {
+	names := func(pattern, text string) (found []string) {
+		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+			found = append(found, match[1])
+		}
+		slices.Sort(found)
+		return slices.Compact(found)
+	}
+	served, listed := names(`# TYPE (muster_\w+)`, scrape(t)), names("`(muster_\\w+)", read(t, "../docs/monitoring.md"))
+	if diff := cmp.Diff(served, listed); diff != "" || len(served) == 0 {
+		t.Errorf("%d metrics (-served +listed):\n%s", len(served), diff)
+	}
+}
+
+func TestAlertsAndPanelsReadOnlySeriesThatANewServiceHas(t *testing.T) {
+	metrics, queries := scrape(t), dashboardQueries(t)
 	for _, a := range alerts(t) {
 		queries = append(queries, a.Expr)
 	}

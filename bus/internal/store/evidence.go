@@ -54,7 +54,7 @@ func (s *Store) allEvidence(ctx context.Context) ([]string, error) {
 
 // judgeReport keeps the engine's report of lost data as evidence, unless it has been accepted, or is of a write
 // that was never finished or synced. gaps is how many gaps the stream had before.
-func (s *Stream) judgeReport(ctx context.Context, info *jetstream.StreamInfo, gaps int) error {
+func (s *Stream) judgeReport(ctx context.Context, info *jetstream.StreamInfo, gaps int, synced bool) error {
 	lost := info.State.Lost
 	if lost == nil || lost.Bytes == s.reported.Load() {
 		return nil
@@ -65,7 +65,7 @@ func (s *Stream) judgeReport(ctx context.Context, info *jetstream.StreamInfo, ga
 	}
 	s.reported.Store(lost.Bytes)
 	newGaps := info.State.NumDeleted > gaps
-	grave := len(lost.Msgs) > 0 || s.store.cfg.Synced && (newGaps || lost.Bytes > longestTornWrite)
+	grave := len(lost.Msgs) > 0 || synced && (newGaps || lost.Bytes > longestTornWrite)
 	if s.replicas != nil {
 		grave = newGaps // A replica gets the end of its stream back from the others.
 	}
@@ -79,7 +79,7 @@ func (s *Stream) judgeReport(ctx context.Context, info *jetstream.StreamInfo, ga
 		s.store.cfg.Log.Error().Msg(sign)
 		s.store.KeepEvidence(ctx, s.name+" report", sign)
 	default:
-		s.store.cfg.Log.Warn().Str("stream", s.name).Uint64("bytes", lost.Bytes).Msg("NATS dropped an unfinished write from the end of the log")
+		s.store.cfg.Log.Warn().Str("stream", s.name).Uint64("bytes", lost.Bytes).Msg("NATS cut damaged bytes off the end of the log, as it does after an unfinished write")
 	}
 	return nil
 }

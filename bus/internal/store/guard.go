@@ -106,7 +106,7 @@ func (g *guard) endOf(ctx context.Context, s *Stream) (end, error) {
 		return end{}, errBehind
 	}
 	if before, known := g.saved[s.name]; known {
-		err = s.judgeReport(ctx, info, before.Gaps)
+		err = s.judgeReport(ctx, info, before.Gaps, g.store.cfg.Synced)
 	}
 	return now, err
 }

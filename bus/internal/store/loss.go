@@ -62,16 +62,21 @@ func (s *Store) FindLoss(ctx context.Context, known map[*Stream]Sequence) (Loss,
 	if err != nil {
 		return loss, err
 	}
-	if at < metaReached && s.cfg.Synced {
+	// What counts is what the last run promised. If its note has records that were not synced, it did not sync each one.
+	synced := s.cfg.Synced
+	for _, was := range ends {
+		synced = synced && was.Synced == was.Last
+	}
+	if at < metaReached && synced {
 		s.KeepEvidence(ctx, s.Meta.stream, "the stream "+s.Meta.stream+", which holds catalogs and checkpoints, is missing its newest keys")
 	}
 	for _, stream := range s.streams {
 		was := ends[stream.name]
 		was.Last = max(was.Last, known[stream])
-		if s.cfg.Synced {
+		if synced {
 			was.Synced = was.Last
 		}
-		if err := stream.findLoss(ctx, was, &loss); err != nil {
+		if err := stream.findLoss(ctx, was, synced, &loss); err != nil {
 			return loss, err
 		}
 	}
@@ -79,8 +84,8 @@ func (s *Store) FindLoss(ctx context.Context, known map[*Stream]Sequence) (Loss,
 	return loss, err
 }
 
-// findLoss adds to loss what the stream lacks, given where it ended before.
-func (s *Stream) findLoss(ctx context.Context, was end, loss *Loss) error {
+// findLoss adds to loss what the stream lacks, given where it ended before, and whether each record was synced.
+func (s *Stream) findLoss(ctx context.Context, was end, synced bool, loss *Loss) error {
 	last, err := s.confirmedLast(ctx)
 	if err != nil {
 		return err
@@ -113,7 +118,7 @@ func (s *Stream) findLoss(ctx context.Context, was end, loss *Loss) error {
 	if lost := info.State.Lost; lost != nil {
 		loss.reported[s.name] = lost.Bytes
 	}
-	return cmp.Or(errLast, errSynced, s.judgeReport(ctx, info, was.Gaps))
+	return cmp.Or(errLast, errSynced, s.judgeReport(ctx, info, was.Gaps, synced))
 }
 
 // confirmedLast returns the stream's last sequence. On a cluster that is the one before a new mark.
