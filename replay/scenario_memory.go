@@ -13,6 +13,7 @@ import (
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/internal/wire"
 	"github.com/muster/muster/projections"
@@ -180,7 +181,7 @@ func (t *MemoryTarget) Published(context.Context, uint64) (Published, error) {
 
 func refusalOnWire(err error) *wire.Error {
 	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
-		return &wire.Error{Code: string(refusal.Code), Message: refusal.Message}
+		return protocol.ErrorOf(refusal)
 	} else if err != nil {
 		return &wire.Error{Code: string(domain.CodeInvalidCommand), Message: err.Error()}
 	}

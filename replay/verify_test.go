@@ -152,7 +152,7 @@ func TestVerifyNeedsTheCatalog(t *testing.T) {
 }
 
 func TestTheRecordedHistoriesHoldEveryEventType(t *testing.T) {
-	all := fixture(t, "histories/arena-match.jsonl") + fixture(t, "histories/private-lobby.jsonl")
+	all := fixture(t, "histories/arena-match.jsonl") + fixture(t, "histories/private-lobby.jsonl") + fixture(t, "histories/drafted-match.jsonl")
 	for _, event := range domain.KnownEvents() {
 		if name := domain.EventType(event); !strings.Contains(all, `{"type":"`+name+`"`) {
 			t.Errorf("no history has %s", name)
@@ -217,5 +217,15 @@ func TestWhatIfKeepsACommandPointingAtItsRecord(t *testing.T) {
 	alt, err := replay.WhatIf(history, map[string]any{"reconnect_grace": 1})
 	if err != nil || len(alt.History) != 7 || alt.Changed != 0 {
 		t.Errorf("%d records, %d changed, %v", len(alt.History), alt.Changed, err)
+	}
+}
+
+func TestVerifyShowsWhereACorrectionDecidesDifferently(t *testing.T) {
+	now := newRecorder(t, "a", nil).play(`{"type":"create","players":[{"player":"ana"},{"player":"bo"}]}`,
+		`{"type":"ready","player":"ana"}`, `{"type":"disconnect","player":"ana"}`).export.String()
+	// Under rules 1 a drop un-readied a player with no event.
+	before := strings.NewReplacer(fmt.Sprintf(`"rules":%d`, domain.RulesVersion), `"rules":1`, `,{"type":"ready_changed","player":"ana","ready":false}`, "").Replace(now)
+	if got := reasonOf(firstDifference(t, readAll(t, before))); got != "event 2, ready_changed, happens as well" {
+		t.Errorf("the difference is %q", got)
 	}
 }

@@ -64,12 +64,14 @@ func (s *Scene) Name(id domain.PlayerID) string {
 }
 
 // Names lists players, as [words.List] does.
-func (s *Scene) Names(ids []domain.PlayerID) string {
+func (s *Scene) Names(ids []domain.PlayerID) string { return words.List(s.each(ids)) }
+
+func (s *Scene) each(ids []domain.PlayerID) []string {
 	names := make([]string, len(ids))
 	for i, id := range ids {
 		names[i] = s.Name(id)
 	}
-	return words.List(names)
+	return names
 }
 
 // Team returns the name that a team has, or last had.

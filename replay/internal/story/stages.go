@@ -58,7 +58,7 @@ var missed = map[domain.Stage]string{domain.StageAccept: "accept", domain.StageD
 
 // Failure says who or what failed a start, to follow "because".
 func (s *Scene) Failure(e domain.StartFailed) string {
-	who := s.Names(e.Players)
+	who := words.WholeList(s.each(e.Players))
 	switch {
 	case e.Reason == "timeout" && who == "":
 		return "time ran out, with no player at fault"

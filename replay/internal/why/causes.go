@@ -43,6 +43,9 @@ func (c *cause) told() string { return c.scene.Event(c.event, c.record.At).Text 
 
 // Apply takes a record that views has just folded, with what it did to the queues.
 func (c *Causes) Apply(r *domain.Record, views *projections.Views, queues []projections.QueueChange) {
+	if slices.ContainsFunc(r.Events, func(e domain.Event) bool { _, moved := e.(domain.DeadlineMoved); return moved }) {
+		c.waits.at = r.At // The time since the last record went in an outage, which counts against nobody.
+	}
 	c.waits.pass(r.At)
 	c.noteAnswer(r)
 	for _, e := range r.Events {

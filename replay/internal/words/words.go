@@ -30,6 +30,11 @@ func List[S ~string](items []S) string {
 		}
 		parts = append(parts, string(item))
 	}
+	return WholeList(parts)
+}
+
+// WholeList is [List] with nothing left out.
+func WholeList(parts []string) string {
 	if len(parts) < 2 {
 		return strings.Join(parts, "")
 	}

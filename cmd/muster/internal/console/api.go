@@ -11,6 +11,7 @@ import (
 	"github.com/muster/muster/client"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
 	"github.com/muster/muster/internal/wire"
 )
@@ -71,7 +72,7 @@ func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if !refused {
 			refusal = refuse(domain.CodeUnavailable, "%v", err)
 		}
-		reply = wire.Status{Error: &wire.Error{Code: string(refusal.Code), Message: refusal.Message}}
+		reply = wire.Status{Error: protocol.ErrorOf(refusal)}
 		w.WriteHeader(statusOf(refusal.Code))
 	}
 	_, _ = w.Write(jsonout.Value(nil, reply)) // It fails only when the page has gone.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/muster/muster/domain"
 )
@@ -38,5 +39,24 @@ func TestSearchMatchesAPartOfAnIDInTheWholeDirectory(t *testing.T) {
 	}
 	if found := get[search](t, API(c), "search?text=eu-"); len(found.Lobbies) != mostMatches || !found.More {
 		t.Errorf("a common part finds %d, and more is %t", len(found.Lobbies), found.More)
+	}
+}
+
+func TestSearchFindsTheLobbiesThatAPlayerHasLeftAndThoseThatHaveClosed(t *testing.T) {
+	c := serve(t)
+	const join = `{"type":"join","player":"ana"}`
+	send(t, c, "closed", create, join, `{"type":"close"}`)
+	send(t, c, "left", create, `{"type":"join","player":"bo"}`, join, `{"type":"leave","player":"ana"}`)
+	send(t, c, "live", create, join)
+	send(t, c, "other", create)
+	api, want, got := API(c), "live open ana, left open ana, closed closed ana, ", ""
+	for limit := time.Now().Add(30 * time.Second); got != want; time.Sleep(10 * time.Millisecond) { // The index follows the log.
+		if time.Now().After(limit) {
+			t.Fatalf("found %s", got)
+		}
+		got = ""
+		for _, m := range get[search](t, api, "search?text=ana").Lobbies {
+			got += fmt.Sprintf("%s %s %s, ", m.Lobby, m.Phase, m.Player)
+		}
 	}
 }

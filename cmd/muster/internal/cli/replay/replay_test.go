@@ -49,7 +49,7 @@ func TestRecordedHistoriesStillVerifyAndReadAsTheyDid(t *testing.T) {
 		for revision := 1; revision <= strings.Count(history, "\n"); revision++ {
 			at := "--at=" + strconv.Itoa(revision)
 			why += replayed(t, history, at, "--why", "--player", player) + "\n----\n"
-			for _, view := range projections.Names() {
+			for _, view := range []string{"lobby", "countdown", "roster", "notifications", "analytics"} {
 				flags := []string{"replay", "-", at, "--json", "--view", view}
 				if view == projections.ViewNotifications {
 					flags = append(flags, "--player", player)
@@ -61,6 +61,27 @@ func TestRecordedHistoriesStillVerifyAndReadAsTheyDid(t *testing.T) {
 		matchHistoryGolden(t, name+".diff.txt", replayed(t, history, "--diff"))
 		matchHistoryGolden(t, name+".why.txt", why)
 		matchHistoryGolden(t, name+".views.txt", views)
+	}
+}
+
+func TestTheRecordedDraftStillVerifiesAndReadsAsItDid(t *testing.T) {
+	history := recordedHistory(t, "drafted-match")
+	for _, flags := range [][]string{{}, {"--anonymize"}} {
+		replayed(t, history, append(flags, "--verify")...)
+		scenario := filepath.Join(t.TempDir(), "made.yaml")
+		if err := os.WriteFile(scenario, []byte(replayed(t, history, append(flags, "--scenario")...)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		clitest.Run(t, "", "run", scenario).Succeeds()
+	}
+	var why string
+	for _, at := range []string{"5", "7", "15", "20", "22", "37", "42", "43", "49"} {
+		why += replayed(t, history, "--at", at, "--why") + "\n----\n"
+	}
+	matchHistoryGolden(t, "drafted-match.why.txt", why)
+	matchHistoryGolden(t, "drafted-match.timeline.txt", replayed(t, history))
+	for player, want := range map[string]string{"cy": `"choice":"onyx"`, "bo": `"choice":null`} {
+		clitest.Run(t, history, "replay", "-", "--at=29", "--json", "--view=draft", "--player", player).Mentions(0, `"player":"ana","team":0,"do":"ban","of":"characters",`+want)
 	}
 }
 
@@ -100,7 +121,7 @@ func TestTheExamplesOfTheReplayPagePrintWhatItShows(t *testing.T) {
 
 func TestTheTimelineShowsWhatItsFlagsChoose(t *testing.T) {
 	history := recordedHistory(t, "private-lobby")
-	revision := regexp.MustCompile(`(?m)^\{"v":1,"rules":1,"lobby":"private-lobby","revision":(\d+),.*"story":.*$`)
+	revision := regexp.MustCompile(`(?m)^\{"v":1,"rules":\d,"lobby":"private-lobby","revision":(\d+),.*"story":.*$`)
 	for flags, want := range map[string]string{
 		"--refusals":                            "2 7 12 20",
 		"--player ed":                           "12 14 19 21",
@@ -140,7 +161,7 @@ func TestReplayAnswersWithItsStatusAndCause(t *testing.T) {
 		status      int
 		want        []string
 	}{
-		{changed.Replace(one), "- --verify", 1, []string{"differs at revision 6 (line 6)", "As recorded, by rules 1", "cy was placed on Team B", "As decided now, by rules 1", "cy was placed on Team A"}},
+		{changed.Replace(one), "- --verify", 1, []string{"differs at revision 6 (line 6)", "As recorded, by rules 1", "cy was placed on Team B", "As decided now, by rules 2", "cy was placed on Team A"}},
 		{changed.Replace(one), "- --verify --at 5", 0, []string{"Verified 5 records of 1 lobby"}},
 		{changed.Replace(one), "- --scenario", 0, []string{"steps:", "fails under this release's rules"}},
 		{changed.Replace(three), "- --verify --json", 1, []string{`"ok":false`, `"lobbies":3`, `"different":1`, `"line":34`}},

@@ -13,6 +13,7 @@ import (
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/plaintext"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/wire"
 	"github.com/muster/muster/projections"
 	"github.com/muster/muster/replay"
@@ -30,7 +31,7 @@ func (c *Command) view(std *term.Streams, history []replay.Entry, player domain.
 func (c *Command) printView(std *term.Streams, lobby domain.LobbyID, views *projections.Views, player domain.PlayerID) error {
 	view, err := views.AppendJSON(nil, c.View, projections.Options{Player: player}, views.At())
 	if refusal, refused := errors.AsType[*domain.Refusal](err); refused && c.JSON {
-		reply := wire.ViewReply[any]{Lobby: string(lobby), Error: &wire.Error{Code: string(refusal.Code), Message: refusal.Message}}
+		reply := wire.ViewReply[any]{Lobby: string(lobby), Error: protocol.ErrorOf(refusal)}
 		return std.PrintReply(jsonout.Value(nil, reply), err)
 	} else if err != nil {
 		return fmt.Errorf("at revision %d: %w", views.Revision(), err)
