@@ -123,6 +123,10 @@ func (s *Service) choose(ctx context.Context, q *quickJoin, c *claim) error {
 	switch {
 	case len(found) > 0:
 		best := slices.MinFunc(found, directory.Better)
+		if lobby := best.Lobbies[0].Lobby; !best.Fit.Seated && s.masksAny(lobby, q.Players) {
+			c.Refused = append(c.Refused, lobby)
+			return s.choose(ctx, q, c)
+		}
 		c.Lobby, c.New, c.Seated = best.Lobbies[0].Lobby, false, best.Fit.Seated
 		return nil
 	case q.Create == nil:
@@ -130,6 +134,13 @@ func (s *Service) choose(ctx context.Context, q *quickJoin, c *claim) error {
 	}
 	c.Lobby, c.New, c.Seated = domain.LobbyID(uuid.Must(uuid.NewV7()).String()), true, false
 	return s.rehearse(ctx, q)
+}
+
+// masksAny reports whether one of the players was erased from the lobby, which would seat them under their stand-in.
+func (s *Service) masksAny(lobby domain.LobbyID, players []domain.Join) bool {
+	return slices.ContainsFunc(players, func(j domain.Join) bool {
+		return s.data.erasures.Player(lobby, s.cfg.Clock.Now(), j.Player) != j.Player
+	})
 }
 
 // rehearse tries the create and the join in memory, so that a party that would be refused leaves no empty lobby behind.

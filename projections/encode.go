@@ -10,23 +10,24 @@ import (
 // Nearly every command changes the roster and the countdown, so these two are written without reflection.
 // BenchmarkRosterEncoding shows the gain. A property test holds them equal to what an encoder makes of the structs.
 
-func (v *Views) appendRoster(b []byte) []byte {
+func (v *Views) appendRoster(b []byte, viewer eyes) []byte {
 	f, rules := &v.roster, &v.lobby.Settings
 	b = appendNullable(append(b, `{"host":`...), f.host)
-	b = appendList(append(b, `,"players":`...), f.players, v.appendPlayer)
+	b = appendList(append(b, `,"players":`...), f.players, func(b []byte, s *seat) []byte { return v.appendPlayer(b, s, viewer) })
 	b = appendList(append(b, `,"teams":`...), f.teams, appendTeam)
 	b = appendList(append(b, `,"spectators":`...), f.spectators, appendSpectator)
 	b = appendList(append(b, `,"seat_queue":`...), f.seatQueue, jsonout.String)
 	b = strconv.AppendBool(append(b, `,"friendly_fire":`...), rules.FriendlyFire)
 	b = jsonout.String(append(b, `,"own_color":`...), rules.OwnColor)
 	b = jsonout.String(append(b, `,"enemy_color":`...), rules.EnemyColor)
-	characters, items := v.preload(serverEyes)
+	characters, items := v.preload(viewer)
 	b = appendList(append(b, `,"preload":`...), characters, jsonout.String)
 	b = appendList(append(b, `,"preload_items":`...), items, jsonout.String)
 	return append(b, '}')
 }
 
-func (v *Views) appendPlayer(b []byte, s *seat) []byte {
+func (v *Views) appendPlayer(b []byte, s *seat, viewer eyes) []byte {
+	pick := v.pickSeenBy(viewer, s)
 	b = jsonout.String(append(b, `{"id":`...), s.id)
 	b = jsonout.String(append(b, `,"name":`...), s.name)
 	b = strconv.AppendBool(append(b, `,"bot":`...), s.bot)
@@ -36,7 +37,7 @@ func (v *Views) appendPlayer(b []byte, s *seat) []byte {
 	b = strconv.AppendInt(append(b, `,"team":`...), int64(s.team), 10)
 	b = strconv.AppendBool(append(b, `,"ready":`...), s.ready)
 	b = strconv.AppendBool(append(b, `,"spawned":`...), s.spawned)
-	b = appendNullable(append(b, `,"character":`...), s.pick.Character)
+	b = appendNullable(append(b, `,"character":`...), pick.Character)
 	b = jsonout.String(append(b, `,"selection":`...), v.selection(s))
 	b = strconv.AppendBool(append(b, `,"verified":`...), s.verified)
 	b = append(b, `,"picked_at":`...)
@@ -45,17 +46,22 @@ func (v *Views) appendPlayer(b []byte, s *seat) []byte {
 	} else {
 		b = strconv.AppendUint(b, uint64(s.pickedAt), 10)
 	}
-	b = appendList(append(b, `,"items":`...), s.pick.Items, jsonout.String)
-	b = appendMap(append(b, `,"cosmetics":`...), s.pick.Cosmetics)
+	b = appendList(append(b, `,"items":`...), pick.Items, jsonout.String)
+	b = appendMap(append(b, `,"cosmetics":`...), pick.Cosmetics)
 	b = appendMap(append(b, `,"attributes":`...), s.attributes)
 	b = append(b, `,"equipped_json":`...)
-	if loadout := v.loadout(s.pick); loadout != nil {
+	if loadout := v.loadout(pick); loadout != nil {
 		b = append(appendList(append(b, `{"equipped":`...), loadout.Equipped, appendEquipped), '}')
 	} else {
 		b = append(b, "null"...)
 	}
-	if s.rating != nil {
-		b = jsonout.Value(append(b, `,"rating":`...), s.rating)
+	if rating := viewer.ratingOf(s); rating != nil {
+		b = jsonout.Value(append(b, `,"rating":`...), rating)
+	}
+	if !viewer.isServer {
+		color, canDamage := v.relation(viewer, s)
+		b = jsonout.String(append(b, `,"color":`...), color)
+		b = strconv.AppendBool(append(b, `,"can_damage":`...), canDamage)
 	}
 	return append(b, '}')
 }

@@ -78,6 +78,13 @@ func TestEachViewIsWrittenAsItsStructAndChangesOnlyWhenItSaysSo(t *testing.T) {
 				}
 				before[view.name] = string(written)
 			}
+			if viewers := views.Viewers(); len(viewers) > 0 {
+				viewer := viewers[int(record.Revision)%len(viewers)]
+				written, _ := views.AppendJSON(nil, projections.ViewRoster, projections.Options{Player: viewer}, end) // A viewer is a member.
+				if seen, _ := views.RosterFor(viewer); string(written) != standardJSON(seen) {
+					t.Fatalf("%s's roster is written as\n%s\nand its struct as\n%s", viewer, written, standardJSON(seen))
+				}
+			}
 		}
 	})
 }

@@ -127,18 +127,24 @@ func (v *Views) RosterFor(viewer domain.PlayerID) (Roster, error) {
 	if err != nil {
 		return Roster{}, err
 	}
-	view, team := v.rosterSeenBy(member), member.team
-	freeForAll := v.lobby.Settings.SingleTeam && view.FriendlyFire
-	for i := range view.Players {
-		p := &view.Players[i]
-		self, sameTeam := p.ID == viewer, p.Team == team && team != domain.NoTeam
-		p.Color = view.EnemyColor
-		if self || sameTeam && !freeForAll {
-			p.Color = view.OwnColor
-		}
-		p.CanDamage = new(!self && (!sameTeam || view.FriendlyFire))
+	view := v.rosterSeenBy(member)
+	for i, s := range v.roster.players {
+		color, canDamage := v.relation(member, s)
+		view.Players[i].Color, view.Players[i].CanDamage = color, &canDamage
 	}
 	return view, nil
+}
+
+// relation returns the colour in which a member sees a player, and whether the member can damage them.
+func (v *Views) relation(viewer eyes, s *seat) (color string, canDamage bool) {
+	rules := &v.lobby.Settings
+	self, sameTeam := s.id == viewer.id, s.team == viewer.team && s.team != domain.NoTeam
+	freeForAll := rules.SingleTeam && rules.FriendlyFire
+	color = rules.EnemyColor
+	if self || sameTeam && !freeForAll {
+		color = rules.OwnColor
+	}
+	return color, !self && (!sameTeam || rules.FriendlyFire)
 }
 
 func (v *Views) selection(s *seat) domain.Selection {

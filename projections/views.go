@@ -109,10 +109,11 @@ func (v *Views) AppendJSON(dst []byte, name string, options Options, asOf time.T
 		countdown := v.Countdown(asOf)
 		return countdown.appendJSON(dst), nil
 	case ViewRoster:
-		if options.Player == "" {
-			return v.appendRoster(dst), nil
+		viewer, err := v.eyesOfOptional(options.Player)
+		if err != nil {
+			return dst, err
 		}
-		view, err = v.RosterFor(options.Player)
+		return v.appendRoster(dst, viewer), nil
 	case ViewNotifications:
 		view, err = v.Notifications(options.Player, options.After)
 	case ViewAnalytics:
