@@ -178,10 +178,10 @@ func TestACancelledScenarioStops(t *testing.T) {
 }
 
 func TestTheScenariosInTheDocsPass(t *testing.T) {
-	for page, count := range map[string]int{"../docs/recipes.md": 5, "../docs/scenarios.md": 1} {
+	for page, least := range map[string]int{"../docs/recipes.md": 10, "../docs/scenarios.md": 1} {
 		text, err := os.ReadFile(page)
 		blocks := regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllSubmatch(text, -1)
-		if err != nil || len(blocks) != count {
+		if err != nil || len(blocks) < least {
 			t.Errorf("%s has %d scenarios: %v", page, len(blocks), err)
 		}
 		for i, block := range blocks {

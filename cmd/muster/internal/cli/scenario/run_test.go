@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,8 +84,9 @@ func TestEveryScenarioAndRecipePassesOverNATS(t *testing.T) {
 	if err := json.Unmarshal([]byte(out), &report); err != nil || report.Passed < 100 {
 		t.Fatalf("%d scenarios passed: %v", report.Passed, err)
 	}
+	useVirtualClock := []string{"timers.yaml", "analytics.yaml", "draft.yaml", "match.yaml", "fairness.yaml"}
 	for _, s := range report.Scenarios {
-		if name := filepath.Base(s.File); s.Status == "skipped" && name != "timers.yaml" && name != "analytics.yaml" {
+		if s.Status == "skipped" && !slices.Contains(useVirtualClock, filepath.Base(s.File)) {
 			t.Errorf("%q was skipped", s.Name)
 		}
 	}
