@@ -203,6 +203,7 @@ func TestAnErasedPlayerLeavesStaysBannedAndStartsAfreshElsewhere(t *testing.T) {
 	equal(t, "the lobbies of the erased player", len(r.stays(victim, 0)), 0)
 	equal(t, "the lobbies of the stand-in", len(r.stays(erased.ErasedAs, 0)), 2)
 
+	r.want("lobby_not_found", "api.lobbies.quick_join", `{"players":[{"player":%q}]}`, victim)
 	r.clock.Advance(time.Second)
 	r.create("new", "", victim)
 	contains(t, r.get("new", "roster").raw, victim)

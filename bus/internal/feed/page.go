@@ -52,9 +52,11 @@ func (p *Page) readFrom(ctx context.Context, stream *store.Stream, i int, last s
 	if len(p.types) == 0 && p.cursor.since == 0 {
 		size = min(size, room*usualBytes)
 	}
-	// Reading bodies alone is quicker, but it cannot tell a mark from a damaged record, or cross a gap.
+	// Reading bodies alone is quicker, but it cannot name a damaged record's lobby, or cross a gap.
 	for _, body := range stream.Bodies(ctx, *after, size) {
-		if p.count == enough || !isRecord(body) || !p.take(i, *after+1, body) {
+		if string(body) == store.MarkBody {
+			*after++
+		} else if p.count == enough || !isRecord(body) || !p.take(i, *after+1, body) {
 			break
 		}
 	}

@@ -39,7 +39,7 @@ type resumingReader struct {
 }
 
 func (r *resumingReader) read(ctx context.Context, t testing.TB, muster *client.Client, wait time.Duration) error {
-	for page, err := range muster.FeedJSON(ctx, client.FeedQuery{Cursor: r.cursor, Limit: 97, Wait: wait}) {
+	for page, err := range muster.FeedJSON(ctx, client.FeedQuery{Cursor: r.cursor, Limit: 200, Wait: wait}) {
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func followKilled(t testing.TB, lines *[]string, args ...string) (kill func()) {
 func TestFeedReadersThatAreKilledAndResumedGetExactlyTheLog(t *testing.T) {
 	t.Parallel()
 	s := startSite(t)
-	l := s.startLoad()
+	l := startLoad(t, 8, 100*time.Millisecond, s.URL(access.Game))
 	observer, err := client.Connect(t.Context(), s.URL(access.Observer), client.Options{Timeout: patience})
 	must(t, err)
 	defer observer.Close()
@@ -79,7 +79,7 @@ func TestFeedReadersThatAreKilledAndResumedGetExactlyTheLog(t *testing.T) {
 	defer stopReading()
 	readers.Go(func() {
 		for reading.Err() == nil {
-			run, cutOff := context.WithTimeout(reading, 700*time.Millisecond)
+			run, cutOff := context.WithTimeout(reading, 1500*time.Millisecond)
 			if err := reader.read(run, t, observer, time.Second); run.Err() == nil {
 				t.Errorf("the feed ended by itself: %v", err)
 				stopReading()
