@@ -18,6 +18,7 @@ import (
 	"github.com/muster/muster/client"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/wire"
+	"github.com/muster/muster/projections"
 )
 
 // Hub holds the lobbies that are being watched. While there are none it has no subscription and no goroutine.
@@ -103,4 +104,19 @@ func (h *Hub) refoldAll(*nats.Msg) {
 	for _, l := range lobbies {
 		l.refold()
 	}
+}
+
+// Peek calls read with a lobby's present views, under its lock, if the process is following the lobby already.
+// It reports whether it did.
+func (h *Hub) Peek(ctx context.Context, id domain.LobbyID, read func(*projections.Views)) bool {
+	h.mu.Lock()
+	l := h.lobbies[id]
+	h.mu.Unlock()
+	if l == nil || l.catchUp(ctx) != nil {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	read(l.views)
+	return true
 }

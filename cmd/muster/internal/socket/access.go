@@ -31,9 +31,8 @@ func (p *player) reach(ctx context.Context, lobby domain.LobbyID, code string) (
 	if p.confinedFrom(lobby) {
 		return standing{}, notFound(lobby)
 	}
-	// The queue of notifications is the smallest view that only a member has.
-	_, err := p.server.cfg.Client.Notifications(ctx, lobby, p.id, math.MaxInt32)
-	if err == nil {
+	member, view, err := p.look(ctx, lobby)
+	if member {
 		return standing{member: true}, nil
 	}
 	if code != "" {
@@ -41,9 +40,8 @@ func (p *player) reach(ctx context.Context, lobby domain.LobbyID, code string) (
 			return standing{}, err
 		}
 	}
-	var view projections.Lobby
-	if refusal.Code(err) == domain.CodeNotAMember {
-		view, err = p.reachAsNewcomer(ctx, lobby, code)
+	if err == nil {
+		err = p.reachAsNewcomer(ctx, lobby, view, code)
 	}
 	if failure := refusal.Code(err); failure != domain.CodeLobbyNotFound && failure != domain.CodeLobbyDamaged {
 		return standing{reservedOnly: view.Settings.ReservedOnly}, err
@@ -54,25 +52,43 @@ func (p *player) reach(ctx context.Context, lobby domain.LobbyID, code string) (
 	return standing{}, notFound(lobby)
 }
 
-func (p *player) reachAsNewcomer(ctx context.Context, lobby domain.LobbyID, code string) (projections.Lobby, error) {
+// look returns whether the player is a member of a lobby and, if they are not, its lobby view.
+func (p *player) look(ctx context.Context, lobby domain.LobbyID) (member bool, view projections.Lobby, err error) {
 	cfg := &p.server.cfg
+	// A lobby that this process follows costs one small request, in place of two larger ones.
+	if cfg.Hub.Peek(ctx, lobby, func(views *projections.Views) {
+		_, member = views.Audience(p.id)
+		view = views.Lobby()
+	}) {
+		return member, view, nil
+	}
+	// The queue of notifications is the smallest view that only a member has.
+	_, err = cfg.Client.Notifications(ctx, lobby, p.id, math.MaxInt32)
+	if refusal.Code(err) != domain.CodeNotAMember {
+		return err == nil, view, err
+	}
 	snapshot, err := cfg.Client.Lobby(ctx, lobby)
-	switch view := snapshot.View; {
-	case err != nil || p.identity.Load().Lobby == lobby:
-		return view, err
+	return false, snapshot.View, err
+}
+
+func (p *player) reachAsNewcomer(ctx context.Context, lobby domain.LobbyID, view projections.Lobby, code string) error {
+	cfg := &p.server.cfg
+	switch {
+	case p.identity.Load().Lobby == lobby:
+		return nil
 	case !cfg.Modes.Has(view.Attributes):
-		return view, notFound(lobby)
+		return notFound(lobby)
 	case view.Settings.Visibility == "public":
-		return view, nil
+		return nil
 	case code == "":
-		return view, notFound(lobby)
+		return notFound(lobby)
 	}
 	// The service knows how a code may be spelled.
 	found, err := cfg.Client.Find(ctx, code)
 	if err == nil && found != lobby || refusal.Code(err) == domain.CodeInvalidCommand {
 		err = notFound(lobby)
 	}
-	return snapshot.View, err
+	return err
 }
 
 // needMember refuses anyone but a member of the lobby. A socket that watches the lobby is a member's.

@@ -10,7 +10,7 @@ import (
 
 func TestTurningPlayersOnOpensNoLobbyOfTheStudios(t *testing.T) {
 	r := newRig(t)
-	r.play("studio", `{"type":"create","players":[{"player":"bo","reserve":60}]}`)
+	r.play("studio", `{"type":"create","players":[{"player":"bo","reserve":60}],"settings":{"visibility":"private"}}`)
 	ana := r.player("ana")
 	for _, command := range []string{join, `{"type":"join","role":"spectator"}`, `{"type":"ready"}`, `{"type":"keepalive"}`, `{"type":"join","by":"bo"}`} {
 		known, unknown := ana.cmd("studio", command).is("lobby_not_found"), ana.cmd("studiO", command).is("lobby_not_found")

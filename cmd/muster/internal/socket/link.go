@@ -3,6 +3,7 @@ package socket
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -14,6 +15,8 @@ const (
 	bufferBytes = 256
 	// gatherBytes is how much a link gathers before it writes.
 	gatherBytes = 32 << 10
+	// sendBufferBytes allows megabytes a second even to a distant peer.
+	sendBufferBytes = 128 << 10
 )
 
 // link is the network connection under a WebSocket. It can gather several frames into one write, since a system call
@@ -83,6 +86,16 @@ func (l *link) takeGathered() (taken *bytes.Buffer) {
 	return nil
 }
 
+// limitSendBuffer keeps the kernel from queueing megabytes of stale patches for a reader who has stopped.
+func limitSendBuffer(conn net.Conn) {
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.SetWriteBuffer(sendBufferBytes) // It fails only on a closed connection.
+	}
+}
+
 // hijacker hands the WebSocket library a link with small buffers, in place of the HTTP server's connection.
 type hijacker struct {
 	http.ResponseWriter
@@ -95,6 +108,7 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		return nil, nil, err
 	}
 	h.link = &link{Conn: conn}
+	limitSendBuffer(conn)
 	reader := buffers.Reader // It stays if the peer has sent a frame without waiting for the handshake.
 	if reader.Buffered() == 0 {
 		reader = bufio.NewReaderSize(conn, bufferBytes)

@@ -1,8 +1,6 @@
 package socket
 
 import (
-	"bytes"
-
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
@@ -23,7 +21,7 @@ func (s *Server) subscribe() error {
 	}{
 		{subjects.Relays(), "", s.deliverRelay},
 		{subjects.Revocations(), "", s.noteRevocation},
-		{subjects.Events("*"), "", s.noteReservations},
+		{subjects.Reservations(), "", s.noteReservations},
 		{subjects.TicketChecks(), "players", s.checkTicket},
 	} {
 		sub, err := conn.QueueSubscribe(one.subject, one.queue, one.handle)
@@ -46,10 +44,10 @@ func (s *Server) noteRevocation(msg *nats.Msg) {
 	}
 }
 
-// noteReservations invites each player for whom a record holds a seat. Few records do, and the rest are not decoded.
+// noteReservations invites each player for whom a record holds a seat.
 func (s *Server) noteReservations(msg *nats.Msg) {
 	var record domain.Record
-	if !bytes.Contains(msg.Data, []byte(`"reserved":true`)) || record.UnmarshalJSON(msg.Data) != nil {
+	if record.UnmarshalJSON(msg.Data) != nil {
 		return
 	}
 	for _, event := range record.Events {

@@ -24,9 +24,10 @@ const (
 // outbox holds the frames that wait to be written. States are not among them: the writer takes the newest from each
 // watch, so a slow reader skips revisions and needs no queue for them.
 type outbox struct {
-	frames []outgoing
-	bytes  int
-	bye    *byeFrame
+	watches []*watch // that have changed
+	frames  []outgoing
+	bytes   int
+	bye     *byeFrame
 	// writing says that the writer runs, and due that it has work that it has not yet seen.
 	writing, due bool
 }
@@ -37,10 +38,11 @@ type outgoing struct {
 	about *watch
 }
 
-// wake has the writer look at the outbox and the watches.
-func (s *session) wake() {
+// queue has the writer look at a watch.
+func (s *session) queue(w *watch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.outbox.watches = append(s.outbox.watches, w)
 	s.wakeLocked()
 }
 
@@ -111,13 +113,13 @@ func (s *session) takeOutbox() outbox {
 	return taken
 }
 
-// writeAll writes until nothing is left. It takes the replies before it looks at the watches, and writes them
-// afterwards, so the state that shows a command comes before the command's reply.
+// writeAll writes until nothing is left. It writes the watches' news before the replies that were taken with them,
+// so the state that shows a command comes before the command's reply.
 func (s *session) writeAll() {
 	slow := false
 	for taken := s.takeOutbox(); taken.due; taken = s.takeOutbox() {
 		began := time.Now()
-		for _, w := range s.currentWatches() {
+		for _, w := range taken.watches {
 			if err := w.flush(slow); err != nil {
 				s.bye(err)
 			}

@@ -190,7 +190,10 @@ func (p *peer) all(ops ...string) []frame {
 func (p *peer) await(op, text string) frame {
 	p.t.Helper()
 	for deadline := time.Now().Add(patience); ; time.Sleep(time.Millisecond) {
-		closed, frames := p.closed(), p.all()
+		closed := p.closed()
+		p.mu.Lock()
+		frames := p.frames // Frames are only ever appended.
+		p.mu.Unlock()
 		for i, f := range frames {
 			if f.Op == op && !p.taken[i] && strings.Contains(f.text, text) {
 				p.taken[i] = true

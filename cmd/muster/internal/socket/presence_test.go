@@ -4,8 +4,6 @@ import (
 	"slices"
 	"testing"
 	"time"
-
-	"github.com/coder/websocket"
 )
 
 // awaitDrop lets the sockets' time pass until a player is no longer connected.
@@ -41,12 +39,7 @@ func TestAPeerThatMissesItsPingsIsDropped(t *testing.T) {
 	r := newRig(t)
 	r.play("eu-1", `{"type":"create"}`)
 	// A connection that is never read answers no ping.
-	conn, _, err := websocket.Dial(t.Context(), r.url+"/v1/socket", nil) //nolint:bodyclose // The socket is the body.
-	check(t, err)
-	defer func() { _ = conn.CloseNow() }()
-	for _, text := range []string{`{"op":"hello","token":"` + r.issue("ana", `"lobby":"eu-1"`) + `"}`, `{"op":"cmd","lobby":"eu-1","command":` + join + `}`} {
-		check(t, conn.Write(t.Context(), websocket.MessageText, []byte(text)))
-	}
+	stoppedReader(t, r.url, r.issue("ana", `"lobby":"eu-1"`), "eu-1")
 	eventually(t, "ana has joined", func() bool { return r.connected("eu-1", "ana") })
 	began := r.clock.Now()
 	r.awaitDrop("eu-1", "ana")

@@ -64,6 +64,7 @@ type Server struct {
 	budgets  budgets
 	metrics  metrics
 	sessions registry
+	crew     crew
 	// revocations counts the occasions on which sockets were checked for revoked tokens.
 	revocations atomic.Uint64
 
@@ -80,6 +81,7 @@ func Start(cfg Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{cfg: cfg, presence: process, budgets: newBudgets(cfg.Clock), metrics: newMetrics(), sessions: newRegistry()}
+	s.crew.tasks = make(chan func())
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	if cfg.Tokens == nil {
 		return s, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -17,8 +18,6 @@ import (
 
 const (
 	helloTimeout = 5 * time.Second
-	pingInterval = 3 * time.Second
-	pongTimeout  = 10 * time.Second
 )
 
 // caller is who has signed in on a socket: a player or a server.
@@ -51,6 +50,7 @@ type session struct {
 	open       context.Context // ends when the reader does
 	markClosed context.CancelFunc
 	tasks      sync.WaitGroup
+	heardAt    atomic.Int64 // when the last frame came, in Unix nanoseconds
 	finished   func()
 
 	mu sync.Mutex
@@ -75,7 +75,7 @@ func (s *session) begin(finished func()) {
 	s.finished = finished
 	s.server.metrics.open.Inc()
 	s.byeAfter(helloTimeout, refusal.New(domain.CodeUnauthorized, "no hello came within %s", helloTimeout))
-	s.schedulePing()
+	s.schedulePing(pingInterval)
 	go s.read()
 }
 
@@ -106,19 +106,22 @@ func (s *session) finish() {
 // cut closes the connection at once, which ends every read and write.
 func (s *session) cut() { _ = s.link.Close() }
 
-// read takes one frame, and leaves the next to a new goroutine before it answers. So the goroutine that waits always
-// has a small stack. The last one closes the socket, once the connection has ended or a bye has been decided.
+// read waits for one frame, and hands it to the crew, which starts the next read. So the goroutine that waits always
+// has a small stack. The last read closes the socket, once the connection has ended or a bye has been decided.
 func (s *session) read() {
 	kind, frame, err := s.nextFrame()
 	if err != nil {
 		s.finish()
 		return
 	}
-	answer := s.take(kind, frame)
-	go s.read()
-	if answer != nil {
-		answer()
-	}
+	s.heardAt.Store(s.server.cfg.Clock.Now().UnixNano())
+	s.server.crew.run(s.server.ctx, func() {
+		answer := s.take(kind, frame)
+		go s.read()
+		if answer != nil {
+			answer()
+		}
+	})
 }
 
 var errLeaving = errors.New("the socket is being closed")
@@ -217,7 +220,11 @@ func (s *session) stopDeadline() {
 // start runs a task unless the socket has closed. The caller holds the lock.
 func (s *session) start(task func()) {
 	if s.closedAt.IsZero() {
-		s.tasks.Go(task)
+		s.tasks.Add(1)
+		s.server.crew.run(s.server.ctx, func() {
+			defer s.tasks.Done()
+			task()
+		})
 	}
 }
 
@@ -226,28 +233,4 @@ func (s *session) background(task func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.start(task)
-}
-
-func (s *session) schedulePing() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.nextPing = s.server.cfg.Clock.AfterFunc(pingInterval, func() { s.background(s.ping) })
-}
-
-// ping cuts off a peer who does not answer in time. That also ends a write to a peer who has stopped reading.
-func (s *session) ping() {
-	timeout := s.server.cfg.Clock.AfterFunc(pongTimeout, func() {
-		s.mu.Lock()
-		s.missedPings = s.closedAt.IsZero()
-		s.mu.Unlock()
-		s.cut()
-	})
-	defer timeout.Stop()
-	err := s.conn.Ping(s.open)
-	for errors.Is(err, context.DeadlineExceeded) { // The library has stopped waiting for its turn to write.
-		err = s.conn.Ping(s.open)
-	}
-	if err == nil {
-		s.schedulePing()
-	}
 }

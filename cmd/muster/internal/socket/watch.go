@@ -18,10 +18,11 @@ type watch struct {
 	watcher *live.Watcher
 	// ended is set once no more is to come about the lobby.
 	ended atomic.Pointer[ending]
-	// due says that the lobby has changed since the writer last looked.
+	// due says that the watch waits for the writer, or for addWatch.
 	due atomic.Bool
-	// held is the state that the socket has. Only the writer uses it.
-	held *live.State
+	// held is the state that the socket has. Only the writer uses these two.
+	held    *live.State
+	removed bool
 }
 
 // ending is why a watch has ended. Without a reason the socket is not told.
@@ -65,13 +66,14 @@ func (s *session) needRoom() error {
 // open begins to follow a lobby. Nothing is sent before addWatch.
 func (w *watch) open(ctx context.Context, options live.Options) (err error) {
 	options.Wake = w.wake
+	w.due.Store(true)
 	w.watcher, err = w.session.server.cfg.Hub.Watch(ctx, w.lobby, options)
 	return err
 }
 
 func (w *watch) wake() {
 	if !w.due.Swap(true) {
-		w.session.wake()
+		w.session.queue(w)
 	}
 }
 
@@ -80,14 +82,14 @@ func (s *session) addWatch(w *watch) {
 	if s.viewer != "" {
 		s.server.sessions.addWatch(w)
 	}
-	w.due.Store(true)
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.watches = append(s.watches, w)
-	s.wakeLocked()
+	s.mu.Unlock()
+	s.queue(w)
 }
 
 func (s *session) removeWatch(w *watch) {
+	w.removed = true
 	s.mu.Lock()
 	s.watches = slices.DeleteFunc(s.watches, func(other *watch) bool { return other == w })
 	s.mu.Unlock()
@@ -111,9 +113,10 @@ func (s *session) awaitRevision(ctx context.Context, lobby domain.LobbyID, revis
 // flush writes what is new about the lobby: records, then the state, then the notifications that are about that state.
 // A slow reader gets the whole state in place of a patch.
 func (w *watch) flush(slow bool) error {
-	if !w.due.Swap(false) {
+	if w.removed {
 		return nil
 	}
+	w.due.Store(false)
 	s := w.session
 	var state *live.State
 	var ended *ending

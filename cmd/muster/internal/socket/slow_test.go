@@ -1,0 +1,68 @@
+package socket_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+// stoppedReader joins a lobby on a socket that is not read until the caller does so.
+func stoppedReader(t testing.TB, url, token, lobby string) *websocket.Conn {
+	t.Helper()
+	smallWindow := &http.Transport{DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err == nil {
+			err = conn.(*net.TCPConn).SetReadBuffer(64 << 10)
+		}
+		return conn, err
+	}}
+	conn, _, err := websocket.Dial(t.Context(), url+"/v1/socket", &websocket.DialOptions{HTTPClient: &http.Client{Transport: smallWindow}}) //nolint:bodyclose // The socket is the body.
+	check(t, err)
+	t.Cleanup(func() { _ = conn.CloseNow() })
+	conn.SetReadLimit(-1)
+	for _, text := range []string{`{"op":"hello","token":"` + token + `"}`, `{"op":"cmd","lobby":"` + lobby + `","command":` + join + `}`} {
+		check(t, conn.Write(t.Context(), websocket.MessageText, []byte(text)))
+	}
+	return conn
+}
+
+// bulkyCommand changes some 8 KB of a lobby's attributes.
+func bulkyCommand(n int) string {
+	attributes := make([]string, 32)
+	for i := range attributes {
+		attributes[i] = fmt.Sprintf(`"a%d":"%0250d"`, i, n)
+	}
+	return `{"type":"set_attributes","attributes":{` + strings.Join(attributes, ",") + `}}`
+}
+
+func TestAReaderWhoStopsHoldsUpNobodyAndThenGetsAFreshState(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create"}`)
+	stopped := stoppedReader(t, r.url, r.issue("ana", `"lobby":"eu-1"`), "eu-1")
+	eventually(t, "ana has joined", func() bool { return r.connected("eu-1", "ana") })
+	bo := r.member("eu-1", "bo")
+	const commands = 100
+	for n := range commands {
+		bo.state("eu-1", r.play("eu-1", bulkyCommand(n)))
+	}
+	time.Sleep(300 * time.Millisecond) // A reader counts as slow by the real clock.
+	last := fmt.Sprintf(`"revision":%d,`, r.play("eu-1", bulkyCommand(commands)))
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	for frames := 1; ; frames++ {
+		_, frame, err := stopped.Read(ctx)
+		check(t, err)
+		if strings.Contains(string(frame), last) {
+			if !strings.HasPrefix(string(frame), `{"op":"state"`) || frames > commands {
+				t.Errorf("frame %d was %.40s, want a whole state in place of most patches", frames, frame)
+			}
+			return
+		}
+	}
+}
