@@ -182,6 +182,18 @@ func TestAfterRandomGamesNoViewOrCallHasAnErasedPlayerAndEveryHistoryVerifies(t 
 	for _, lobby := range lobbies {
 		r.verify(lobby)
 	}
+
+	// Masks add up. These ids are short, a number, full of JSON's escapes, and sometimes a bot's.
+	for _, player := range []string{"bo", "76561198000000001", `Zoë "z" a.b`, "di"} {
+		r.erase(player)
+	}
+	records, _ := r.readFeed("", "")
+	if found := regexp.MustCompile(`.{0,80}("bo"|76561198000000001|Zoë|"di")`).FindString(strings.Join(records, "\n")); found != "" {
+		t.Errorf("an erased player shows in %s", found)
+	}
+	for _, lobby := range lobbies {
+		r.verify(lobby)
+	}
 }
 
 func TestAnErasedPlayerLeavesStaysBannedAndStartsAfreshElsewhere(t *testing.T) {

@@ -24,6 +24,7 @@ var traces = regexp.MustCompile(`(?i).{0,80}zelda.{0,80}`)
 func playWithZelda(t *testing.T, s *clitest.Service) (lobbies []string) {
 	for _, line := range []string{
 		"create settings.countdown=0", "join zelda-8841 name=Zelda connection=zelda-pc attributes.mail=zelda@example.com", "join bo",
+		`pick_character zelda-8841 equipped_json={"account":"zelda","equipped":[{"slot":"character","catalog_index":0}]}`,
 		"pick_character zelda-8841 character=viper cosmetics.hat=zeldas-own", "start", "end_match result.mvp=zelda-8841",
 	} {
 		s.Ask("send scripted " + line).Prints(0)
@@ -91,7 +92,7 @@ func wantNoTraces(t *testing.T, outputs map[string]string) {
 }
 
 func TestNoCommandOrRouteGivesOutAnErasedPlayerEvenAfterARestore(t *testing.T) {
-	s := clitest.Serve(t)
+	s := clitest.Serve(t, "--catalog", clitest.Root+"fixtures/catalogs/arena.yaml")
 	lobbies := playWithZelda(t, s)
 	before := outputs(t, s, lobbies) // This also fills the console's caches.
 	for _, name := range []string{"feed", "/v1/feed", "export --table picks", "/console/api/moment?at=4&lobby=scripted", "/v1/lobbies/scripted/roster"} {
