@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/muster/muster/internal/wire"
 )
 
 // readFeed follows the cursors to the end of the log. fields are further ones of each request, after a comma.
@@ -144,4 +145,18 @@ func TestTheFeedRefusesWhatItCannotRead(t *testing.T) {
 	} {
 		contains(t, r.want("invalid_command", "api.feed.read", "%s", body).Error.Message, named)
 	}
+}
+
+func TestTheFeedTellsOfRecordsThatItCannotGive(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.start()
+	r.create("a", "", "ana", "bo")
+	must(t, r.stream().DeleteMsg(t.Context(), 2))
+	_, err := r.js.Publish(t.Context(), wire.Namespace(r.ns).Log("b"), []byte("not JSON"))
+	must(t, err)
+	r.create("c", "")
+	contains(t, r.call("feed.read", "").raw, `"unreadable":["b"],"lost":1,`)
+	records, _ := r.readFeed("", `,"limit":1`)
+	equal(t, "the other records", fmt.Sprint(places(t, records)), "[a@1 a@3 c@1]")
 }

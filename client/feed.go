@@ -36,6 +36,8 @@ type FeedPage[Record any] struct {
 	Cursors []string
 	// Unreadable names the lobbies of stored messages that are left out because they are not JSON.
 	Unreadable []string
+	// Lost counts the records that belong in this page, but that the store can no longer read at all.
+	Lost uint64
 }
 
 // Feed yields every record once, and each lobby's in order. It yields a page whenever the cursor has moved, and ends at
@@ -47,7 +49,7 @@ func (c *Client) Feed(ctx context.Context, query FeedQuery) iter.Seq2[FeedPage[*
 // FeedJSON is [Client.Feed] with each record as the service sent it.
 func (c *Client) FeedJSON(ctx context.Context, query FeedQuery) iter.Seq2[FeedPage[[]byte], error] {
 	return decodeEach(readFeed[jsontext.Value](ctx, c, query), func(raw FeedPage[jsontext.Value]) (FeedPage[[]byte], error) {
-		return FeedPage[[]byte]{Records: asBytes(raw.Records), Cursor: raw.Cursor, Cursors: raw.Cursors, Unreadable: raw.Unreadable}, nil
+		return FeedPage[[]byte]{Records: asBytes(raw.Records), Cursor: raw.Cursor, Cursors: raw.Cursors, Unreadable: raw.Unreadable, Lost: raw.Lost}, nil
 	})
 }
 
@@ -61,7 +63,7 @@ func readFeed[Record any](ctx context.Context, c *Client, query FeedQuery) iter.
 				yield(FeedPage[Record]{}, err)
 				return
 			}
-			page := FeedPage[Record]{Records: reply.Records, Cursor: reply.Cursor, Cursors: reply.Cursors, Unreadable: reply.Unreadable}
+			page := FeedPage[Record]{Records: reply.Records, Cursor: reply.Cursor, Cursors: reply.Cursors, Unreadable: reply.Unreadable, Lost: reply.Lost}
 			if (first || reply.Cursor != req.Cursor) && !yield(page, nil) || !reply.More && query.Wait == 0 {
 				return
 			}

@@ -30,6 +30,7 @@ type FeedReply[Record any] struct {
 	More       bool     `json:"more"` // the log goes on after Cursor
 	Cursors    []string `json:"cursors,omitzero"`
 	Unreadable []string `json:"unreadable,omitzero"`
+	Lost       uint64   `json:"lost,omitzero"` // records that the store has skipped, as it does one with a wrong checksum
 	Records    []Record `json:"records"`
 }
 

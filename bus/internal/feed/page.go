@@ -67,6 +67,7 @@ func (p *Page) readFrom(ctx context.Context, stream *store.Stream, i int, last s
 	err = stream.Scan(ctx, "", *after, func(entry store.Entry) bool {
 		if entry.Sequence > *after+1 {
 			failure = checkAge(ctx, stream, *after)
+			p.Lost, *after = p.Lost+uint64(entry.Sequence-*after-1), entry.Sequence-1
 		}
 		switch {
 		case failure != nil:

@@ -113,6 +113,7 @@ namespace Muster
         public bool More { get; set; }
         public List<string>? Cursors { get; set; }
         public List<string>? Unreadable { get; set; }
+        public long? Lost { get; set; }
         public List<LobbyRecord> Records { get; set; } = new();
     }
     /// <summary>The records of every lobby after a cursor, with none missed.</summary>

@@ -35,7 +35,7 @@ export type CatalogUploadReply = Record<string, never>;
 /** Send one part of a catalog that is too large for a message. */
 export interface CatalogUploadRequest { upload: string; part: number; data: string }
 export interface FeedReadReply { cursor: string; more: boolean; cursors?: string[]; unreadable?: string[];
-  records: LobbyRecord[] }
+  lost?: number; records: LobbyRecord[] }
 /** The records of every lobby after a cursor, with none missed. */
 export interface FeedReadRequest { cursor?: string | null; from?: string | null; types?: string[] | null;
   limit?: number | null; wait?: number | null; cursors?: boolean | null }

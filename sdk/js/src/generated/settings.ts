@@ -115,9 +115,9 @@ export interface Settings {
   /** What to even out between the teams when a start begins. */
   rebalance_at_start?: SettingsRebalanceAtStart;
   /** The settings that the host may change. Without it, the host may change any. */
-  host_settings?: string[];
+  host_settings?: string[] | null;
   /** The host's commands. Without it, the host has all but end_match. */
-  host_commands?: SettingsHostCommands[];
+  host_commands?: SettingsHostCommands[] | null;
 }
 export interface DraftStepSetting { do: DraftStepSettingDo; of?: DraftStepSettingOf | null;
   team?: number | string | null; count?: number | null; who?: DraftStepSettingWho | null; hidden?: boolean | null;

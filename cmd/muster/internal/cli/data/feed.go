@@ -78,6 +78,9 @@ func (c *Feed) print(ctx context.Context, std *term.Streams, lobbies *client.Cli
 		for _, lobby := range page.Unreadable {
 			std.Warn(fmt.Errorf("a stored message of the lobby %s is not a record, and is left out", lobby))
 		}
+		if page.Lost > 0 {
+			std.Warn(fmt.Errorf("the store has lost %s here; muster store check names the lobbies", term.Count(int(page.Lost), "record", "records")))
+		}
 		for _, record := range page.Records {
 			_ = term.PrintJSON(&lines, record) // A buffer takes every write.
 		}

@@ -131,8 +131,9 @@ struct FeedReadReply {
   bool more{};
   std::optional<std::vector<std::string>> cursors{};
   std::optional<std::vector<std::string>> unreadable{};
+  std::optional<std::int64_t> lost{};
   std::vector<LobbyRecord> records{};
-  MUSTER_FIELDS(cursor, more, cursors, unreadable, records)
+  MUSTER_FIELDS(cursor, more, cursors, unreadable, lost, records)
 };
 /// The records of every lobby after a cursor, with none missed.
 struct FeedReadRequest {
