@@ -15,8 +15,11 @@ func (s *Settings) Terms() standing.Terms {
 	}
 }
 
-func (l *Lobby) standing() *standing.Lobby {
-	return &standing.Lobby{
+// standing is short enough to be inlined, which keeps its result off the heap.
+func (l *Lobby) standing() *standing.Lobby { return new(l.standingNow()) }
+
+func (l *Lobby) standingNow() standing.Lobby {
+	return standing.Lobby{
 		Terms: l.settings.Terms(), Roster: (*roster)(l), Stage: string(l.stage), Locked: l.locked,
 		Intermission: !l.intermissionEnds.IsZero(), Blocked: l.blocked,
 	}

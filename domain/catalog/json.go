@@ -12,7 +12,7 @@ type (
 	entryJSON[T any] struct {
 		ID    string `json:"id"`
 		Index *int   `json:"index,omitzero"`
-		Rest  *T     `json:",embed"`
+		Rest  *T     `json:",embed"` //nolint:staticcheck // The JSON library has this option, which the linter does not know.
 	}
 )
 

@@ -28,7 +28,7 @@ type header struct {
 func findHeader(text string, columns *Columns) header {
 	var best header
 	candidates := separators
-	for line, tried := 1, 0; text != "" && tried <= maxTitleLines && !(best.has(ID) && best.has(Index)); line++ {
+	for line, tried := 1, 0; text != "" && tried <= maxTitleLines && (!best.has(ID) || !best.has(Index)); line++ {
 		first, rest, _ := strings.Cut(text, "\n")
 		if named, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `" `)), "sep="); ok && named != "" {
 			candidates = named[:1] + separators

@@ -18,10 +18,10 @@ var (
 // unreal returns what a value in one of Unreal's forms stands for, and any other value as it is. A localised string
 // is its text, a gameplay tag its name, and a container of tags a list. If noneIsEmpty, None is nothing.
 func (c *cellReader) unreal(node Node, noneIsEmpty bool) Node {
-	switch {
-	case node.Kind == Text:
+	if node.Kind == Text {
 		return c.unrealScalar(node, noneIsEmpty)
-	case node.Kind == Map:
+	}
+	if node.Kind == Map {
 		for _, member := range node.Children {
 			if key := squeeze(member.Key); key == "tagname" || key == "gameplaytags" {
 				member.Key = node.Key
