@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/semaphore"
 
@@ -26,7 +28,7 @@ type following struct {
 	ctx          context.Context // ends with the last user
 	cancel       context.CancelFunc
 	subscription *nats.Subscription
-	probe        *time.Timer
+	probe        clockwork.Timer
 
 	// catchUps counts the reads of the history that have begun, and caughtUp is the number of the last that succeeded.
 	catchUps, caughtUp atomic.Uint64
@@ -44,7 +46,7 @@ func (l *lobby) follow() (err error) {
 	}
 	l.mu.Lock() // A probe takes this lock before it reads its own timer.
 	defer l.mu.Unlock()
-	l.probe = time.AfterFunc(probeInterval, l.probeHistory)
+	l.probe = l.hub.clock.AfterFunc(probeInterval, l.probeHistory)
 	return nil
 }
 
