@@ -21,9 +21,11 @@ import (
 const (
 	beatPeriod   = 200 * time.Millisecond
 	roundTimeout = time.Second
-	// lastAnswers is how long a worker that has left the table may still be answering what it was sent.
-	lastAnswers = 300 * time.Millisecond
-	tableKey    = "table"
+	// lastAnswers is how long answers are awaited from a worker that has been struck out of the table. One that left
+	// of its own accord is alive and will answer, so on a busy machine it is worth a longer wait.
+	lastAnswers             = 300 * time.Millisecond
+	lastAnswersAfterLeaving = 2 * time.Second
+	tableKey                = "table"
 )
 
 // Shared is where the workers keep their table. A [store.KV] is one.
@@ -43,6 +45,7 @@ type Holder interface {
 	// Release stops serving buckets, and returns once nothing more is written or answered for them.
 	Release(buckets []int)
 	// Forfeit takes effect at once: the buckets may have another owner, so nothing more is answered for them.
+	// It may ask the Keeper who owns them now.
 	Forfeit(buckets []int)
 }
 
@@ -56,15 +59,26 @@ type Keeper struct {
 	wake    chan struct{}
 	work    sync.WaitGroup
 
-	mu      sync.RWMutex
-	state   *state
-	changed chan struct{} // closed and replaced after each renewal
-	present map[Worker]presence
+	mu         sync.RWMutex
+	state      *state
+	forfeiting bool          // the lease is renewed, but does not count until the holder has given up the lost buckets
+	changed    chan struct{} // closed and replaced after each renewal
+	present    map[Worker]presence
 }
 
 type presence struct {
-	ctx context.Context
-	end context.CancelFunc
+	ctx   context.Context
+	end   context.CancelFunc
+	beat  uint64
+	moved time.Time // when the beat was last seen to change
+}
+
+// answerTime returns how long to wait for the answers of a worker that is no longer in the table.
+func (p presence) answerTime(now time.Time) time.Duration {
+	if now.Sub(p.moved) < standardTerms.blind {
+		return lastAnswersAfterLeaving
+	}
+	return lastAnswers
 }
 
 // NewKeeper returns a keeper with a new id and no lease.
@@ -151,14 +165,18 @@ func (k *Keeper) round(ctx context.Context, holder Holder) (left bool, err error
 	return p.leaving, nil
 }
 
-// confirm holds the lock throughout, so that nobody sees the renewed lease before the lost buckets are forfeited.
+// confirm lets nobody see the renewed lease before the lost buckets are forfeited.
 func (k *Keeper) confirm(ctx context.Context, holder Holder, p proposal) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	o := k.state.confirm(p)
 	if len(o.forfeit) > 0 {
 		k.log.Warn().Int("buckets", len(o.forfeit)).Msg("the lease ran out, and other workers took over")
+		k.forfeiting = true
+		k.mu.Unlock()
 		holder.Forfeit(o.forfeit)
+		k.mu.Lock()
+		k.forfeiting = false
 	}
 	if len(o.acquire) > 0 {
 		holder.Acquire(o.acquire)
@@ -184,14 +202,18 @@ func (k *Keeper) release(ctx context.Context, holder Holder, buckets []int) {
 func (k *Keeper) notePresence(next table) {
 	for worker, p := range k.present {
 		if _, alive := next.Beats[worker]; !alive {
-			time.AfterFunc(lastAnswers, p.end)
+			time.AfterFunc(p.answerTime(time.Now()), p.end)
 			delete(k.present, worker)
 		}
 	}
-	for worker := range next.Beats {
-		if _, known := k.present[worker]; !known {
-			ctx, end := context.WithCancel(context.Background())
-			k.present[worker] = presence{ctx: ctx, end: end}
+	for worker, beat := range next.Beats {
+		p, known := k.present[worker]
+		if !known {
+			p.ctx, p.end = context.WithCancel(context.Background())
 		}
+		if p.beat != beat {
+			p.beat, p.moved = beat, time.Now()
+		}
+		k.present[worker] = p
 	}
 }

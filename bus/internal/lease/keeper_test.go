@@ -60,7 +60,13 @@ type member struct {
 func (m *member) Acquire(buckets []int)          { m.held.Add(int64(len(buckets))) }
 func (m *member) Prepare(context.Context, []int) {}
 func (m *member) Release(buckets []int)          { m.held.Add(-int64(len(buckets))) }
-func (m *member) Forfeit(buckets []int)          { m.forfeited.Add(int64(len(buckets))) }
+
+// Forfeit asks the keeper, as a service does when it sends the buckets' waiting requests to their new owners.
+func (m *member) Forfeit(buckets []int) {
+	if !m.Valid() {
+		m.forfeited.Add(int64(len(buckets)))
+	}
+}
 
 func (m *member) Peek(ctx context.Context, key string) ([]byte, store.Sequence, error) {
 	switch {
@@ -102,6 +108,14 @@ func TestAKeeperThatLeavesHandsOverAndForfeitsNothing(t *testing.T) {
 	awaitShares(t, b)
 	if a.held.Load() != 0 || a.forfeited.Load() != 0 || !slices.Equal(b.Workers(), []Worker{b.Self()}) {
 		t.Errorf("it holds %d buckets and forfeited %d, and the workers are %v", a.held.Load(), a.forfeited.Load(), b.Workers())
+	}
+}
+
+func TestAWorkerThatLeftIsGivenLongerToAnswerThanOneThatStoodStill(t *testing.T) {
+	now := time.Now()
+	left, struckOut := presence{moved: now.Add(-beatPeriod)}, presence{moved: now.Add(-standardTerms.length)}
+	if left.answerTime(now) != lastAnswersAfterLeaving || struckOut.answerTime(now) != lastAnswers {
+		t.Errorf("they get %s and %s", left.answerTime(now), struckOut.answerTime(now))
 	}
 }
 

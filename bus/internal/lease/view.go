@@ -15,7 +15,7 @@ func (k *Keeper) Self() Worker { return k.self }
 func (k *Keeper) Valid() bool {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
-	return k.state.valid(time.Now())
+	return !k.forfeiting && k.state.valid(time.Now())
 }
 
 // Renewed returns a channel that is closed at the next renewal, when owners may have changed.

@@ -93,7 +93,7 @@ func (r *replicas) confirm(ctx context.Context) (Sequence, error) {
 
 func (r *replicas) mark(ctx context.Context) error {
 	answered, old := r.doubts.Load(), r.floor.Load()
-	at, err := acknowledged(r.store.nc.RequestWithContext(ctx, r.markSubject, []byte("mark")))
+	at, err := acknowledged(r.store.nc.RequestWithContext(ctx, r.markSubject, []byte(MarkBody)))
 	if err != nil {
 		return err
 	}
