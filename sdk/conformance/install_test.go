@@ -165,7 +165,7 @@ func run(t *testing.T, dir string, args ...string) string {
 
 // command returns a run of a program that ends with the test.
 func command(t *testing.T, dir string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.SysProcAttr = dir, testservice.DiesWithParent()

@@ -73,7 +73,7 @@ namespace Muster
             if (Status == ConnectionStatus.Closed) return;
             if (Status == ConnectionStatus.Connecting && Local > options.Timeout.TotalSeconds)
             {
-                Close(new MusterException(ClientCode.Timeout, $"Could not connect to {options.SocketUrl}."));
+                Close(new MusterException(ClientCode.Timeout, $"Could not connect to {options.SocketUrl}.{login.Problem}"));
             }
             else if (socket is null)
             {

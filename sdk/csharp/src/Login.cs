@@ -20,6 +20,9 @@ namespace Muster
 
         public string? Token { get; private set; }
 
+        /// <summary>A sentence on why the game gave no token when it was last asked. Empty if it gave one.</summary>
+        public string Problem { get; private set; } = "";
+
         /// <summary>Whether the service has ever welcomed the present token.</summary>
         public bool Accepted { get; private set; }
 
@@ -34,9 +37,10 @@ namespace Muster
             var answer = asking;
             asking = null;
             RenewAt = double.PositiveInfinity;
+            Problem = "";
             if (!answer.IsCompletedSuccessfully)
             {
-                _ = answer.Exception; // Reading it keeps it from being reported as unobserved.
+                Problem = $" Getting a token failed: {answer.Exception?.InnerException?.Message ?? "it was cancelled."}";
                 PlanRenewal(now);
                 return Answer.Failed;
             }

@@ -28,6 +28,8 @@ export class Connection {
   #failures = 0;
   #token?: string;
   #tokenAccepted = false;
+  /** A sentence on why the game gave no token when it was last asked. Empty if it gave one. */
+  #tokenProblem = "";
   #expiresAt = 0;
   #helloAt = 0;
   #clockOffset = 0;
@@ -39,8 +41,8 @@ export class Connection {
   constructor(options: Required<Options>, owner: Owner) {
     this.#options = options;
     this.#owner = owner;
-    const late = new MusterError("timeout", `Could not connect to ${options.url}.`);
-    this.#giveUp = setTimeout(() => this.close(late), options.timeout);
+    const late = () => new MusterError("timeout", `Could not connect to ${options.url}.${this.#tokenProblem}`);
+    this.#giveUp = setTimeout(() => this.close(late()), options.timeout);
     queueMicrotask(() => void this.#open());
   }
 
@@ -84,7 +86,9 @@ export class Connection {
   async #open(): Promise<void> {
     try {
       if (this.#token === undefined) this.#useToken(await this.#askForToken());
-    } catch {
+      this.#tokenProblem = "";
+    } catch (error) {
+      this.#tokenProblem = ` Getting a token failed: ${error instanceof Error ? error.message : String(error)}`;
       return this.reconnect();
     }
     if (this.status === "closed") return;

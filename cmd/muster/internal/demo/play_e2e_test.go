@@ -130,3 +130,24 @@ func TestTwoBrowsersPlayAMatchThroughAKillOfTheService(t *testing.T) {
 	bo.press(strings.ToLower(ana.eval("$('#party-code').textContent")) + "\r")
 	bo.sees("#seats-0", "Ana")
 }
+
+func TestOneVisitorPlaysAgainstBots(t *testing.T) {
+	ana := openBrowser(t, testservice.Start(t, "--demo").HTTP+"/play", 320, 640)
+	ana.click("#name")
+	ana.press("Anastasia-Wilhelmina XVI\r")
+	ana.sees("#seats-1", "Bot")
+	ana.picture("narrow")
+	ana.click("#act")
+	ana.sees("#act", "Ban nobody")
+	ana.click("#act")
+	ana.sees("#title", "Your pick")
+	ana.do(chromedp.Reload())
+	ana.sees("#title", "Your pick")
+	ana.click(".hero input:enabled")
+	ana.click("#act")
+	ana.sees("#act", "Play again")
+	ana.click("#act")
+	ana.sees("#act", "Ready")
+	ana.click("#act")
+	ana.sees("#title", "Ban a hero")
+}
