@@ -52,6 +52,9 @@ func (f *demoFlags) start(ctx context.Context, n *node) error {
 	n.background(func(ctx context.Context) {
 		demo.Run(ctx, demo.Config{Client: players, Catalogs: catalogs, Beat: time.Second, Rounds: demoRounds, Log: n.log})
 	})
+	if n.web != nil {
+		n.announcement += "Play the demo at " + n.web.URL() + "/play\n"
+	}
 	n.announcement += "Sample lobbies are playing: muster list shows them.\n"
 	return nil
 }
