@@ -204,7 +204,7 @@ func (s *Scene) match(e domain.Event, at time.Time) Sentence {
 	case domain.PlayerSpawned:
 		return s.about(e.Player, " spawned")
 	case domain.MatchEnded:
-		return ended(e)
+		return s.ended(e)
 	case domain.Travelled:
 		return say("the lobby travelled%s, beginning epoch %d", onMap(" to ", e.Map), e.Epoch)
 	}
@@ -220,10 +220,13 @@ func clearing(reason string) string {
 	})
 }
 
-func ended(e domain.MatchEnded) Sentence {
+func (s *Scene) ended(e domain.MatchEnded) Sentence {
 	how := either(e.Aborted, "was aborted", "ended") + explain(e.Reason, map[string]string{"": "", "server_lost": " because its game server was lost"})
 	if e.Result != "" {
 		how += " with the result " + words.Value(jsontext.Value(e.Result))
+	}
+	if s.Closing {
+		return say("round %d %s", e.Round, how)
 	}
 	return say("round %d %s, and the lobby is open for round %d%s", e.Round, how, e.NextRound, onMap(" on ", e.NextMap))
 }

@@ -14,6 +14,8 @@ type Scene struct {
 	Settings *domain.Settings
 	// Label, if set, gives what sentences call a player. Without it they use the id.
 	Label func(domain.PlayerID) string
+	// Closing is whether the record being told closes the lobby.
+	Closing bool
 
 	teams      map[int]string
 	spectators []domain.PlayerID

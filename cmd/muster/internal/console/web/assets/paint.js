@@ -38,16 +38,18 @@ export function surface(canvas, width, height) {
 }
 
 /**
- * Shortens text to a width.
+ * Shortens text to a width. It cuts out the middle, since long names and ids often differ only at their ends.
  * @param {CanvasRenderingContext2D} pen
  * @param {string} text
  * @param {number} width
  */
 export function fit(pen, text, width) {
   if (pen.measureText(text).width <= width) return text;
-  const letters = [...text].slice(0, width / 4);
-  while (letters.length > 0 && pen.measureText(`${letters.join("")}…`).width > width) letters.pop();
-  return `${letters.join("")}…`;
+  const letters = [...text];
+  const keeping = (/** @type {number} */ n) => [...letters.slice(0, Math.ceil(n / 2)), "…", ...letters.slice(letters.length - Math.floor(n / 2))].join("");
+  let kept = Math.min(letters.length - 1, Math.floor(width / 4));
+  while (kept > 0 && pen.measureText(keeping(kept)).width > width) kept--;
+  return keeping(kept);
 }
 
 /**
