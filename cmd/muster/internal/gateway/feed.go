@@ -52,10 +52,16 @@ func feedQuery(x *exchange) (client.FeedQuery, error) {
 	return query, err
 }
 
+// leftOut is the data of an unreadable event.
+type leftOut struct {
+	Lobbies []string `json:"lobbies"`
+	Lost    uint64   `json:"lost"`
+}
+
 // sendPage ends with a bare id if the cursor has moved past the page's last record.
 func sendPage(page client.FeedPage[[]byte], send sendEvent) error {
-	if len(page.Unreadable) > 0 {
-		if err := send("unreadable", "", jsonout.Value(nil, map[string][]string{"lobbies": page.Unreadable})); err != nil {
+	if len(page.Unreadable) > 0 || page.Lost > 0 {
+		if err := send("unreadable", "", jsonout.Value(nil, leftOut{page.Unreadable, page.Lost})); err != nil {
 			return err
 		}
 	}

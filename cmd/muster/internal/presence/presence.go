@@ -1,6 +1,6 @@
 // Package presence names players' sockets, and drops the players whose sockets went with their process.
 //
-// A socket's connection id names its process. Every process beats once a second, and asks the service for the members
+// A socket's connection id names its process. Every process beats once a second. It asks the service for the members
 // whose connection names a process that has fallen silent. Nothing is stored, so this also holds after a restore.
 package presence
 
@@ -41,6 +41,9 @@ const (
 	// outage is a gap between a process's own beats that shows that it was cut off, and has missed messages.
 	outage        = 3 * beatInterval
 	parallelDrops = 32
+	// A sweep asks about every lobby, so it is made at each beat only for vigil after anything has changed or gone
+	// wrong, and otherwise once in calmSweeps.
+	vigil, calmSweeps = 10 * time.Second, time.Minute
 )
 
 // Config says where a [Process] beats.
@@ -60,6 +63,10 @@ type Process struct {
 	resumed chan struct{}
 	cancel  context.CancelFunc
 	running sync.WaitGroup
+
+	// Only the sweeper uses these: the processes that were alive at its last sweep, and when that was.
+	sweptAlive          []string
+	sweptAt, troubledAt time.Time
 
 	mu           sync.Mutex
 	heardAt      map[string]time.Time // by each process's prefix
@@ -146,11 +153,18 @@ func (p *Process) alive() []string {
 
 // sweep drops the members whose process is gone. The next sweep makes up for a failure.
 func (p *Process) sweep(ctx context.Context) {
-	alive := p.alive()
-	if alive == nil {
+	alive, now := p.alive(), p.cfg.Clock.Now()
+	if !slices.Equal(alive, p.sweptAlive) {
+		p.sweptAlive, p.troubledAt = alive, now
+	}
+	if alive == nil || now.Sub(p.troubledAt) > vigil && now.Sub(p.sweptAt) < calmSweeps {
 		return
 	}
+	p.sweptAt = now
 	ghosts, err := p.connections(ctx, socketPrefix, alive)
+	if err != nil || len(ghosts) > 0 {
+		p.troubledAt = p.cfg.Clock.Now()
+	}
 	// A process may have started, or been heard again, while the service was answering.
 	alive = p.alive()
 	ghosts = slices.DeleteFunc(ghosts, func(c wire.Connection) bool {

@@ -108,3 +108,21 @@ func TestLeftGivesTheReasonAndNothingFollowsIt(t *testing.T) {
 		f.lacks("dunes")
 	}
 }
+
+func TestASocketThatAnotherProcessHasTakenForDeadIsToldToComeBack(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create"}`)
+	ana := r.member("eu-1", "ana")
+	r.play("eu-1", `{"type":"disconnect","player":"ana","source":"socket","connection":"`+ana.all("welcome")[0].Connection+`"}`)
+	ana.expectBye("restarting")
+}
+
+func TestAnErasedPlayerHasLeftAndTheOthersNoLongerSeeThem(t *testing.T) {
+	r := newRig(t)
+	r.play("eu-1", `{"type":"create"}`)
+	ana, bo := r.member("eu-1", "ana-7"), r.member("eu-1", "bo")
+	_, err := r.lobbies.CallJSON(t.Context(), "players.erase", []byte(`{"player":"ana-7"}`))
+	check(t, err)
+	ana.await("left", "eu-1")
+	bo.state("eu-1", r.revision("eu-1")).lacks("ana-7")
+}

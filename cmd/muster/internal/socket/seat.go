@@ -144,8 +144,22 @@ func (p *player) noteDeparture(w *watch, record *domain.Record, member bool) {
 			if e.Player == p.id && e.Connection != p.connection && record.Command.Source == presence.Source {
 				w.end(ending{reason: takenOver})
 			}
+		case domain.PlayerDisconnected:
+			if e.Player == p.id && p.givenUpOn(record) {
+				p.bye(errGivenUp)
+			}
 		}
 	}
+}
+
+var errGivenUp = refusal.New(codeRestarting, "this process was cut off for so long that the player was dropped; connect again")
+
+// givenUpOn reports whether the record is Muster's own drop of this socket. If the socket is still open, another
+// process has taken this one for dead.
+func (p *player) givenUpOn(record *domain.Record) bool {
+	stored, _ := record.Command.Request() // A tick has no command, and so is no drop.
+	drop, isDrop := stored.Command.(domain.Disconnect)
+	return isDrop && record.Command.Source == presence.Source && drop.Connection == p.connection
 }
 
 // noteEarlierDeparture looks in the history for what became of a seat between its record and the start of the watch.

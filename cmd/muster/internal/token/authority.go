@@ -116,6 +116,9 @@ func (a *Authority) Admit(ctx context.Context, token string) (Identity, error) {
 	return id, err
 }
 
+// lastExpiry bounds an expiry to the years that JSON can hold. An exp in milliseconds is beyond them.
+var lastExpiry = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)
+
 var onlyHS256 = jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name})
 
 func (a *Authority) verify(ctx context.Context, token string, keys jwt.Keyfunc, rules ...jwt.ParserOption) (Identity, error) {
@@ -133,6 +136,9 @@ func (a *Authority) verify(ctx context.Context, token string, keys jwt.Keyfunc, 
 		return Identity{}, refusal.New(domain.CodeUnauthorized, "the token has no sub, which is the player's id")
 	}
 	id := Identity{Player: c.Player, Name: c.Name, Lobby: c.Lobby, Guest: c.Guest, ExpiresAt: c.ExpiresAt.UTC()}
+	if id.ExpiresAt.After(lastExpiry) {
+		id.ExpiresAt = lastExpiry
+	}
 	id.IssuedAt = cmp.Or(c.IssuedAt, &jwt.NumericDate{}).Time
 	return id, a.CheckRevoked(ctx, id)
 }

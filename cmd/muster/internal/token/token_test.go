@@ -86,6 +86,9 @@ func TestASecretAdmitsOnlyHS256WithASubjectAndAnExpiry(t *testing.T) {
 	if id := expect(t, a, "", "a good one", hs256(jwt.MapClaims{"sub": uint64(76561198000000001), "name": "Ana", "lobby": "eu-1"})); id.Player != "76561198000000001" || id.Name != "Ana" || id.Lobby != "eu-1" {
 		t.Errorf("got %+v", id)
 	}
+	if id := expect(t, a, "", "an exp in milliseconds", hs256(jwt.MapClaims{"exp": time.Now().UnixMilli()})); id.ExpiresAt.Year() != 9999 {
+		t.Errorf("it expires at %s", id.ExpiresAt)
+	}
 	expect(t, a, "token_expired", "an old one", hs256(jwt.MapClaims{"exp": 1}))
 	for what, given := range map[string]string{
 		"no exp":            hs256(jwt.MapClaims{"exp": nil}),
@@ -171,4 +174,11 @@ func TestAProvidersKeysRotateAndOutlastItsOutage(t *testing.T) {
 	if fetches.Load() == before {
 		t.Error("no fetch failed")
 	}
+}
+
+func TestAProviderThatIsDownDoesNotStopTheStart(t *testing.T) {
+	provider := httptest.NewServer(http.NotFoundHandler())
+	defer provider.Close()
+	a, _ := start(t, token.Config{Secrets: []string{first}, Provider: token.Provider{JWKS: provider.URL, Issuer: "studio", Audience: "game"}})
+	expect(t, a, "", "one of the secret", sign(t, jwt.SigningMethodHS256, []byte(first), "", nil))
 }
