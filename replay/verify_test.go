@@ -222,9 +222,9 @@ func TestWhatIfKeepsACommandPointingAtItsRecord(t *testing.T) {
 
 func TestVerifyShowsWhereACorrectionDecidesDifferently(t *testing.T) {
 	now := newRecorder(t, "a", nil).play(`{"type":"create","players":[{"player":"ana"},{"player":"bo"}]}`,
-		`{"type":"ready","player":"ana"}`, `{"type":"disconnect","player":"ana"}`).export.String()
+		`{"type":"ready","player":"bo"}`, `{"type":"disconnect","player":"bo"}`).export.String()
 	// Under rules 1 a drop un-readied a player with no event.
-	before := strings.NewReplacer(fmt.Sprintf(`"rules":%d`, domain.RulesVersion), `"rules":1`, `,{"type":"ready_changed","player":"ana","ready":false}`, "").Replace(now)
+	before := strings.NewReplacer(fmt.Sprintf(`"rules":%d`, domain.RulesVersion), `"rules":1`, `,{"type":"ready_changed","player":"bo","ready":false}`, "").Replace(now)
 	if got := reasonOf(firstDifference(t, readAll(t, before))); got != "event 2, ready_changed, happens as well" {
 		t.Errorf("the difference is %q", got)
 	}

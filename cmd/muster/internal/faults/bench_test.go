@@ -5,9 +5,14 @@ package faults
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
+
+	benchload "github.com/muster/muster/cmd/muster/internal/load"
+	"github.com/muster/muster/internal/release"
 	"github.com/muster/muster/internal/testcluster"
 	"github.com/muster/muster/internal/testservice"
 )
@@ -24,18 +29,76 @@ func TestBenchStartsItsOwnServiceAndLeavesNothingBehind(t *testing.T) {
 	}
 }
 
-// BenchmarkThreeReplicas prints what muster bench finds on a cluster of local processes.
+// measure runs muster bench against a service that is running, and reads its figures.
+func measure(b *testing.B, flags ...string) (found benchload.Lives) {
+	b.Helper()
+	command := testservice.Command(b, append([]string{"bench", "--json"}, flags...)...)
+	command.Stderr = os.Stderr
+	out, err := command.Output()
+	if err == nil {
+		err = json.Unmarshal(out, &found)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+	return found
+}
+
+// inTurns measures two services in turns, and gives the median rate and CPU of each.
+func inTurns(b *testing.B, lobbies string, flags [2][]string) (rate, cpu [2]float64) {
+	var rates, cpus [2][]float64
+	for b.Loop() {
+		for i := range flags {
+			found := measure(b, append(flags[i], "--lobbies", lobbies, "--rounds=1", "--duration=3s")...)
+			rates[i], cpus[i] = append(rates[i], found.Commands.PerSecond), append(cpus[i], *found.MicrosPerCommand)
+		}
+	}
+	median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
+	b.ReportMetric(0, "ns/op")
+	return [2]float64{median(rates[0]), median(rates[1])}, [2]float64{median(cpus[0]), median(cpus[1])}
+}
+
+func BenchmarkAgainstTheFirstRelease(b *testing.B) {
+	for _, c := range []struct{ sync, lobbies string }{{"1s", "64"}, {"always", "64"}, {"always", "512"}} {
+		b.Run("sync="+c.sync+"/lobbies="+c.lobbies, func(b *testing.B) {
+			var flags [2][]string
+			for i, binary := range []string{release.Binary(b, release.First), testservice.Binary(b)} {
+				node := testservice.StartBinary(b, binary, "--sync", c.sync)
+				flags[i] = []string{"--server", node.URL, "--metrics", node.HTTP + "/metrics"}
+			}
+			rate, cpu := inTurns(b, c.lobbies, flags)
+			b.ReportMetric(rate[1], "commands/s")
+			b.ReportMetric(rate[1]/rate[0], "x-rate")
+			b.ReportMetric(cpu[1]/cpu[0], "x-cpu")
+		})
+	}
+}
+
+// startWorkers gives a namespace its workers, and returns the flags that point muster bench at them.
+func startWorkers(b *testing.B, cluster *testcluster.Cluster, count int) []string {
+	service := []string{"--namespace", fmt.Sprint("workers", count)}
+	flags := append([]string{"--server", cluster.ServiceURL()}, service...)
+	workers := make([]*testservice.Service, count)
+	for i := range workers {
+		workers[i] = testservice.Start(b, append(service, "--nats", cluster.ServiceURL())...)
+		flags = append(flags, "--metrics", workers[i].HTTP+"/metrics")
+	}
+	awaitShares(b, workers...)
+	return flags
+}
+
+// BenchmarkThreeReplicas compares several workers with one, on a cluster of local processes.
 func BenchmarkThreeReplicas(b *testing.B) {
 	cluster := testcluster.Start(b)
-	args := []string{"bench", "--server", cluster.ServiceURL()}
-	for workers := 1; workers <= 2; workers++ {
-		args = append(args, "--metrics", testservice.Start(b, "--nats", cluster.ServiceURL()).HTTP+"/metrics")
-		for _, lobbies := range []string{"1", "64", "512"} {
-			out, err := testservice.Command(b, append(args, "--lobbies", lobbies)...).CombinedOutput()
-			if err != nil {
-				b.Fatalf("%v: %s", err, out)
-			}
-			fmt.Printf("With %d workers:\n%s\n", workers, out)
-		}
+	one := startWorkers(b, cluster, 1)
+	for _, count := range []int{2, 4} {
+		b.Run(fmt.Sprint("workers=", count), func(b *testing.B) {
+			rate, cpu := inTurns(b, "512", [2][]string{one, startWorkers(b, cluster, count)})
+			b.ReportMetric(rate[0], "commands/s-with-one")
+			b.ReportMetric(cpu[0], "µs-with-one")
+			b.ReportMetric(rate[1], "commands/s")
+			b.ReportMetric(cpu[1], "µs")
+			b.ReportMetric(cpu[1]/cpu[0], "x-cpu")
+		})
 	}
 }

@@ -108,6 +108,15 @@ func TestFeedReadersThatAreKilledAndResumedGetExactlyTheLog(t *testing.T) {
 	stopReading()
 	readers.Wait()
 
+	// Timers still add records, so the readers must end between the log of a moment before and that of a moment after.
+	export := func() byLobby {
+		log := byLobby{}
+		for line := range strings.Lines(muster(t, "export", "--all", "--server", s.URL(access.Observer))) {
+			log.add(t, strings.TrimSpace(line))
+		}
+		return log
+	}
+	before := export()
 	must(t, reader.read(t.Context(), t, observer, 0))
 	printed = slices.AppendSeq(printed, strings.SplitSeq(muster(t, feed...), "\n"))
 	// A kill between a page and its cursor has muster feed print that page again.
@@ -118,13 +127,10 @@ func TestFeedReadersThatAreKilledAndResumedGetExactlyTheLog(t *testing.T) {
 			command.add(t, line)
 		}
 	}
-	log := byLobby{}
-	for line := range strings.Lines(muster(t, "export", "--all", "--server", s.URL(access.Observer))) {
-		log.add(t, strings.TrimSpace(line))
-	}
+	log := export()
 	for name, got := range map[string]byLobby{"the client's feed": reader.records, "muster feed": command} {
 		for lobby, want := range log {
-			if !slices.Equal(got[lobby], want) {
+			if n := len(got[lobby]); n < len(before[lobby]) || !slices.Equal(got[lobby], want[:min(n, len(want))]) {
 				t.Fatalf("%s has %d records of %s, which are not the log's %d", name, len(got[lobby]), lobby, len(want))
 			}
 		}

@@ -38,7 +38,13 @@ func TestADocumentFollowsItsPatches(t *testing.T) {
 	}
 	d := document{raw: states[0]}
 	for i, want := range states[1:] {
-		for _, op := range jsonpatch.Diff(states[i], want) {
+		var patch jsonpatch.Patch
+		patch.Diff("", states[i], want)
+		var operations []jsonpatch.Operation
+		if err := json.Unmarshal(patch.AppendJSON(nil), &operations); err != nil {
+			t.Fatal(err)
+		}
+		for _, op := range operations {
 			if err := d.apply(op); err != nil {
 				t.Fatal(err)
 			}

@@ -3,6 +3,7 @@ package store_test
 import (
 	"archive/tar"
 	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -122,8 +123,11 @@ func checkStore(t *testing.T, dir, answers string) {
 	recorded, err := os.ReadFile(answers)
 	storeMust(t, err)
 	for line := range strings.Lines(string(recorded)) {
-		request, want, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		if diff := cmp.Diff(want, s.answer(request)); diff != "" {
+		request, reply, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		var want, got any
+		storeMust(t, errors.Join(json.Unmarshal([]byte(reply), &want), json.Unmarshal([]byte(s.answer(request)), &got)))
+		dropAdded(got, want)
+		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-recorded +now):\n%s", request, diff)
 		}
 	}
@@ -136,6 +140,26 @@ func checkStore(t *testing.T, dir, answers string) {
 	} {
 		if got := s.answer(step[0]); !strings.Contains(got, step[1]) {
 			t.Errorf("%s got %s, want %s", step[0], got, step[1])
+		}
+	}
+}
+
+// dropAdded removes, at any depth, the fields that a reply has gained since it was recorded.
+func dropAdded(now, recorded any) {
+	switch now := now.(type) {
+	case map[string]any:
+		fields, _ := recorded.(map[string]any)
+		for name, value := range now {
+			if before, had := fields[name]; had {
+				dropAdded(value, before)
+			} else {
+				delete(now, name)
+			}
+		}
+	case []any:
+		items, _ := recorded.([]any)
+		for i := range min(len(now), len(items)) {
+			dropAdded(now[i], items[i])
 		}
 	}
 }
