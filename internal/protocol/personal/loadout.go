@@ -11,8 +11,11 @@ import (
 	"github.com/muster/muster/internal/strictjson"
 )
 
+// MalformedLoadout is the JSON that takes the place of a loadout which cannot be read.
+const MalformedLoadout = `"not a loadout"`
+
 // StripLoadout returns the JSON of a [Loadout] without the keys that the catalog ignores. A malformed loadout could
-// hold anything, so it gives way to one that is just as malformed.
+// hold anything, so it becomes [MalformedLoadout].
 func StripLoadout(raw string) string {
 	if raw == "null" {
 		return raw
@@ -30,7 +33,7 @@ func StripLoadout(raw string) string {
 	}
 	data := jsontext.Value(strings.TrimPrefix(payload, "\ufeff"))
 	if data.Kind() != '{' || strictjson.Deeper(data, catalog.MaxDepth) || json.Unmarshal(data, &kept) != nil {
-		return `"not a loadout"`
+		return MalformedLoadout
 	}
 	for i, entry := range kept.Equipped {
 		if kind := entry.ID.Kind(); entry.Index != nil || kind != '"' && kind != '0' {

@@ -2,35 +2,19 @@ package anonymize
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/muster/muster/domain"
-	"github.com/muster/muster/internal/jsonout"
-	"github.com/muster/muster/replay/internal/jsondiff"
+	"github.com/muster/muster/internal/protocol/personal"
 )
 
-// loadout drops the keys that the catalog ignores, where games keep account ids. A malformed loadout could
-// hold anything, so it is replaced by a fixed text that is malformed too.
+// loadout drops the keys that the catalog ignores, where games keep account ids.
 func (w rewriter) loadout(owner domain.PlayerID, raw jsontext.Value) []byte {
-	var kept struct {
-		Equipped []struct {
-			Slot  string         `json:"slot"`
-			Index *float64       `json:"catalog_index,omitzero"`
-			ID    jsontext.Value `json:"id,omitzero"`
-		} `json:"equipped"`
+	if w.wasMalformed(owner) {
+		return []byte(personal.MalformedLoadout)
 	}
-	payload := strings.TrimPrefix(jsondiff.Text(raw), "\ufeff")
-	if w.wasMalformed(owner) || json.Unmarshal([]byte(payload), &kept) != nil {
-		return []byte(`"not a loadout"`)
-	}
-	stripped := jsonout.Value(nil, kept)
-	if raw.Kind() == '"' {
-		return jsonout.String(nil, string(stripped))
-	}
-	return stripped
+	return []byte(personal.StripLoadout(string(raw)))
 }
 
 func (w rewriter) wasMalformed(owner domain.PlayerID) bool {

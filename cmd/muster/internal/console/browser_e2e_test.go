@@ -5,66 +5,28 @@ package console
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
-	"slices"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
+	"github.com/muster/muster/cmd/muster/internal/testbrowser"
+
 	"github.com/muster/muster/internal/jsonout"
 )
 
 const patience = 30 * time.Second
 
-// tab is a page in Chromium. An uncaught exception or a breach of the content security policy fails its test.
+// tab is a page in Chromium.
 type tab struct {
 	t   testing.TB
 	ctx context.Context
 }
 
-func findChromium(t testing.TB) string {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Fatal("these tests need chromium on PATH")
-	return ""
-}
-
 func openTab(t testing.TB, url string) tab {
 	t.Helper()
-	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1400, 1000), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-	})
-	bounded, stopClock := context.WithTimeout(context.Background(), 20*patience)
-	browser, closeBrowser := chromedp.NewExecAllocator(bounded, options...)
-	ctx, closeTab := chromedp.NewContext(browser)
-	messages := chromedp.Console(ctx)
-	var reader sync.WaitGroup
-	reader.Go(func() {
-		for message, err := range messages {
-			if err != nil {
-				return
-			}
-			if message.IsException() || message.Source == "security" {
-				t.Errorf("the page reports: %s", message)
-			}
-		}
-	})
-	t.Cleanup(func() {
-		closeTab()
-		closeBrowser()
-		stopClock()
-		reader.Wait()
-	})
-	b := tab{t, ctx}
+	b := tab{t, testbrowser.Start(t, chromedp.WindowSize(1400, 1000))}
 	b.do(chromedp.Navigate(url))
 	return b
 }

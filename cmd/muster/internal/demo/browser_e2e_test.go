@@ -5,18 +5,18 @@ package demo_test
 import (
 	"context"
 	"fmt"
-	"os"
 	"strconv"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/muster/muster/cmd/muster/internal/testbrowser"
 )
 
 const patience = time.Minute
 
-// browser is a Chromium of its own. An uncaught exception or a breach of the content security policy fails its test.
+// browser is a Chromium of its own.
 type browser struct {
 	t   *testing.T
 	ctx context.Context
@@ -24,32 +24,8 @@ type browser struct {
 
 func openBrowser(t *testing.T, url string, width, height int64) browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		// Without a GPU, the page's animations would keep a core busy.
-		chromedp.Flag("force-prefers-reduced-motion", true))
-	bounded, stopClock := context.WithTimeout(context.Background(), 10*patience)
-	process, endProcess := chromedp.NewExecAllocator(bounded, options...)
-	ctx, closeTab := chromedp.NewContext(process)
-	messages := chromedp.Console(ctx)
-	var reader sync.WaitGroup
-	reader.Go(func() {
-		for message, err := range messages {
-			if err != nil {
-				return
-			}
-			if message.IsException() || message.Source == "security" {
-				t.Errorf("the page reports: %s", message)
-			}
-		}
-	})
-	t.Cleanup(func() {
-		closeTab()
-		endProcess()
-		stopClock()
-		reader.Wait()
-	})
-	b := browser{t, ctx}
+	// Without a GPU, the page's animations would keep a core busy.
+	b := browser{t, testbrowser.Start(t, chromedp.Flag("force-prefers-reduced-motion", true))}
 	b.do(chromedp.EmulateViewport(width, height), chromedp.Navigate(url))
 	return b
 }

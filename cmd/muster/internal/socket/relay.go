@@ -47,7 +47,7 @@ func (p *player) relay(ctx context.Context, req request) error {
 	return nil
 }
 
-// recipients reads a relay's to: "all", "team", {"player": ID}, or "player" with the ID in the frame's own field.
+// recipients reads a relay's to: "all", "team", {"player": ID}, a bare ID, or "player" with the ID in the frame's own field.
 func (p *player) recipients(w *watch, req request) (to []domain.PlayerID, err error) {
 	target := struct {
 		Player domain.PlayerID `json:"player"`
@@ -59,6 +59,8 @@ func (p *player) recipients(w *watch, req request) (to []domain.PlayerID, err er
 		w.watcher.Read(func(views *projections.Views) { to, err = p.team(views) })
 		return to, err
 	case word == "player" && req.Player != "":
+	case word != "" && req.Player == "":
+		target.Player = domain.PlayerID(word)
 	case req.Player != "" || strictjson.Unmarshal(req.To, &target) != nil:
 		return nil, invalid(`field "to" must be "all", "team" or {"player": ID}`)
 	}

@@ -64,8 +64,9 @@ func TestARelayReachesItsRecipientsOnEveryProcessAndIsNotStored(t *testing.T) {
 	relay(ana, `"team"`, `"to-team"`).ok()
 	relay(ana, `{"player":"cy"}`, `"to-cy"`).ok()
 	relay(ana, `"player","player":"bo"`, `"to-bo"`).ok()
+	relay(ana, `"cy"`, `"bare-id"`).ok()
 	relay(ana, `"all"`, `{"n":9007199254740993}`).ok()
-	for p, want := range map[*peer][]string{ana: {"to-team"}, bo: {"to-team", "to-bo"}, cy: {"to-cy"}} {
+	for p, want := range map[*peer][]string{ana: {"to-team"}, bo: {"to-team", "to-bo"}, cy: {"to-cy", "bare-id"}} {
 		p.await("relayed", "9007199254740993").has(`"from":"ana"`)
 		got := p.all("relayed")
 		if len(got) != len(want)+1 {
@@ -77,7 +78,8 @@ func TestARelayReachesItsRecipientsOnEveryProcessAndIsNotStored(t *testing.T) {
 	}
 	relay(ana, `"all"`, `"`+strings.Repeat("x", 4095)+`"`).is("too_large")
 	relay(ana, `{"player":"dee"}`, `1`).is("not_a_member")
-	relay(ana, `"everyone"`, `1`).is("invalid_command")
+	relay(ana, `"everyone"`, `1`).is("not_a_member")
+	relay(ana, `["bo"]`, `1`).is("invalid_command")
 	relay(r.player("dee"), `"all"`, `1`).is("lobby_not_found")
 	if r.revision("eu-1") != last {
 		t.Error("a relay was stored")
