@@ -1,4 +1,4 @@
-// Package heap tunes Go's garbage collector to the size of the heap.
+// Package heap tunes Go's garbage collector to the size of the heap and to the load.
 //
 // No fixed GOGC suits both ends. A low one collects a small heap so often that commands cost more, and the default
 // takes too much memory for many idle lobbies: compare muster bench with GOGC=40, and muster bench idle with GOGC=100.
@@ -15,28 +15,48 @@ import (
 )
 
 const (
-	leastHeadroom = 48 << 20 // bytes that the heap may always grow by between collections
-	leastPercent  = 40       // the GOGC of a large heap
-	idleBytes     = 1 << 20  // the most that is allocated in a second of rest
-	collectorOff  = -1
+	// The heap may grow between collections by what one second allocates, within these bounds.
+	leastHeadroom, mostHeadroom = 48 << 20, 128 << 20
+	leastPercent                = 40      // the GOGC of a large heap
+	idleBytes                   = 1 << 20 // the most that is allocated in a second of rest
+	collectorOff                = -1
+	// After so many seconds of rest, the heap's headroom goes back to the system.
+	secondsToSettle = 3
 )
+
+// reading is the state of the heap, in bytes.
+type reading struct {
+	live   uint64 // what the last collection kept
+	used   uint64 // in objects now, garbage included
+	free   uint64 // in no object, and not given back to the system
+	lately uint64 // allocated in the last second
+}
 
 // Pace adjusts the collector once a second, until ctx ends. It does nothing if GOGC is set.
 func Pace(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"}, {Name: "/gc/heap/allocs:bytes"},
+	}
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	var present int
+	var present, rested int
 	for allocated := uint64(0); ; {
 		metrics.Read(samples)
-		resting := allocated > 0 && samples[2].Value.Uint64()-allocated < idleBytes
-		allocated = samples[2].Value.Uint64()
-		if percent := collectorPercent(samples[0].Value.Uint64(), samples[1].Value.Uint64(), resting); percent != present {
+		now := reading{samples[0].Value.Uint64(), samples[1].Value.Uint64(), samples[2].Value.Uint64(), samples[3].Value.Uint64() - allocated}
+		allocated += now.lately
+		if percent := now.collectorPercent(); percent != present {
 			present = percent
 			debug.SetGCPercent(percent)
+		}
+		if rested++; !now.resting() {
+			rested = 0
+		}
+		if rested == secondsToSettle && now.worthReleasing() {
+			debug.FreeOSMemory()
 		}
 		select {
 		case <-ticker.C:
@@ -46,13 +66,21 @@ func Pace(ctx context.Context) {
 	}
 }
 
-// collectorPercent returns the GOGC for a heap of which the last collection kept live bytes, and used bytes are in use now.
-func collectorPercent(live, used uint64, resting bool) int {
-	const smallest = leastHeadroom / 4 // A heap that grows quickly from nothing must not overshoot by much.
-	percent := max(leastPercent, 100*leastHeadroom/max(live, smallest))
+func (r reading) resting() bool { return r.lately < idleBytes }
+
+// collectorPercent returns the GOGC that suits the heap.
+func (r reading) collectorPercent() int {
+	headroom := min(max(r.lately, leastHeadroom), mostHeadroom)
+	// A heap that grows quickly from nothing must not overshoot by much.
+	percent := max(leastPercent, 100*headroom/max(r.live, leastHeadroom/4))
 	// A small heap is cheap to collect, and a burst could multiply it before the collector is back on.
-	if resting && percent == leastPercent && used < live+live*percent/100 {
+	if r.resting() && percent == leastPercent && r.used < r.live+r.live*percent/100 {
 		return collectorOff
 	}
 	return int(percent)
+}
+
+// worthReleasing reports whether an extra collection would give back enough to pay for itself.
+func (r reading) worthReleasing() bool {
+	return r.used+r.free > r.live+max(r.live/20, leastHeadroom/4)
 }

@@ -2,21 +2,32 @@ package heap
 
 import "testing"
 
-func TestTheCollectorRestsOnlyWithALargeHeapThatHasHeadroom(t *testing.T) {
-	const mib = 1 << 20
-	for _, c := range []struct {
-		live, used uint64
-		resting    bool
-		want       int
-	}{
-		{0, 0, false, 400},
-		{48 * mib, 50 * mib, true, 100},
-		{1000 * mib, 1100 * mib, false, 40},
-		{1000 * mib, 1100 * mib, true, collectorOff},
-		{1000 * mib, 1400 * mib, true, 40},
+const mib = 1 << 20
+
+func TestTheHeadroomFollowsTheLoadAndOnlyALargeHeapRests(t *testing.T) {
+	for now, want := range map[reading]int{
+		{lately: 2 * mib}:                                       400,
+		{live: 48 * mib, used: 50 * mib}:                        100,
+		{live: 48 * mib, used: 50 * mib, lately: 96 * mib}:      200,
+		{live: 64 * mib, used: 70 * mib, lately: 900 * mib}:     200,
+		{live: 1000 * mib, used: 1100 * mib, lately: 900 * mib}: 40,
+		{live: 1000 * mib, used: 1100 * mib}:                    collectorOff,
+		{live: 1000 * mib, used: 1400 * mib}:                    40,
 	} {
-		if got := collectorPercent(c.live, c.used, c.resting); got != c.want {
-			t.Errorf("%+v: got %d", c, got)
+		if got := now.collectorPercent(); got != want {
+			t.Errorf("%+v: got %d, want %d", now, got, want)
+		}
+	}
+}
+
+func TestMemoryIsReleasedOnlyWhenThereIsMuchOfIt(t *testing.T) {
+	for now, want := range map[reading]bool{
+		{live: 4 * mib, used: 10 * mib}:                       false,
+		{live: 1000 * mib, used: 1020 * mib, free: 10 * mib}:  false,
+		{live: 1000 * mib, used: 1020 * mib, free: 200 * mib}: true,
+	} {
+		if now.worthReleasing() != want {
+			t.Errorf("%+v: want %t", now, want)
 		}
 	}
 }

@@ -92,7 +92,7 @@ func (p *Process) startForPlayers(ctx context.Context, secret string, sockets in
 	if err := os.WriteFile(modes, []byte(socketsMode+": {}\n"), 0o600); err != nil {
 		return err
 	}
-	p.flags = []string{"--pprof", "--modes=" + modes, "--max-sockets=" + strconv.Itoa(sockets)}
+	p.flags = []string{"--modes=" + modes, "--max-sockets=" + strconv.Itoa(sockets)}
 	p.env = []string{"MUSTER_PLAYER_SECRET=" + secret}
 	return p.Start(ctx)
 }
