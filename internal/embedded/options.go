@@ -72,6 +72,9 @@ func (o Options) engineOptions() (*server.Options, error) {
 		SyncAlways:             o.Sync == 0,
 		SyncInterval:           o.Sync,
 
+		// Each lobby has subjects of its own, so a cache of matches would mostly miss.
+		NoSublistCache: true,
+
 		MaxPayload: 1 << 20,
 		MaxPending: maxPending,
 		// By default a subscriber that falls behind slows whoever publishes to it,

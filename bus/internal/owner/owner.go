@@ -34,8 +34,6 @@ const (
 const (
 	maxLoads       = 64
 	maxIdleRunners = 1024
-	// busyLobbies is how many lobbies are running at once when the service counts as under load.
-	busyLobbies = 32
 )
 
 // Timer is the part of a [time.Timer] that a lobby uses.
@@ -102,7 +100,7 @@ func New(ctx context.Context, cfg Config) (*Owner, error) {
 		vouched: map[*store.Stream]string{}, loads: make(chan struct{}, maxLoads), runnable: make(chan *Lobby),
 	}
 	o.publishing = publish.Config{
-		Namespace: cfg.Namespace, Send: cfg.Publish, Now: cfg.Now, Busy: func() bool { return o.running.Load() >= busyLobbies },
+		Namespace: cfg.Namespace, Send: cfg.Publish, Now: cfg.Now, Running: func() int { return int(o.running.Load()) },
 	}
 	o.sampledLog = cfg.Log.Sample(&zerolog.BurstSampler{Burst: 5, Period: time.Second})
 	for number, stream := range cfg.Store.Streams() {

@@ -14,8 +14,11 @@ import (
 
 // Views are most of what a command costs, so under load they skip revisions.
 const (
-	// viewGap is the least time between one lobby's views while the service is busy.
-	viewGap = 10 * time.Millisecond
+	// The service is busy while busyLobbies are running at once. One lobby's views are then gapPerLobby apart for each
+	// running lobby, within these bounds.
+	busyLobbies       = 32
+	gapPerLobby       = 200 * time.Microsecond
+	leastGap, mostGap = 10 * time.Millisecond, 100 * time.Millisecond
 	// maxSkipped is the most revisions that the published views ever fall behind.
 	maxSkipped = 16
 )
@@ -31,8 +34,17 @@ type Config struct {
 	// Send keeps neither argument.
 	Send func(subject string, data []byte)
 	Now  func() time.Time
-	// Busy reports whether the service is under load.
-	Busy func() bool
+	// Running returns how many lobbies are at work now.
+	Running func() int
+}
+
+// viewGap returns the least time between one lobby's views under the present load.
+func (c *Config) viewGap() time.Duration {
+	running := c.Running()
+	if running < busyLobbies {
+		return 0
+	}
+	return min(max(time.Duration(running)*gapPerLobby, leastGap), mostGap)
 }
 
 // viewSet has one bit for each row of [protocol.Views].
@@ -120,7 +132,7 @@ func (p *Publisher) Flush(views *projections.Views, urgent bool) {
 		return
 	}
 	now := p.config.Now()
-	canWait := p.Backlog || p.config.Busy() && now.Sub(p.flushedAt).Abs() < viewGap
+	canWait := p.Backlog || now.Sub(p.flushedAt).Abs() < p.config.viewGap()
 	if urgent || !canWait || p.revision >= p.flushed+maxSkipped {
 		p.sendViews(views, p.changed)
 		p.changed, p.flushed, p.flushedAt = 0, p.revision, now
@@ -130,7 +142,8 @@ func (p *Publisher) Flush(views *projections.Views, urgent bool) {
 // Wait returns how long it is until the publisher needs a [Publisher.Flush] or a [Publisher.CatchUp], up to a limit.
 func (p *Publisher) Wait(views *projections.Views, now time.Time, limit time.Duration) time.Duration {
 	if p.changed != 0 {
-		limit = min(limit, viewGap, p.flushedAt.Add(viewGap).Sub(now))
+		gap := max(p.config.viewGap(), leastGap)
+		limit = min(limit, gap, p.flushedAt.Add(gap).Sub(now))
 	}
 	if deadline, counting := views.Deadline(); counting && deadline.After(now) {
 		// The countdown view is next due when the second that it last showed has run out.

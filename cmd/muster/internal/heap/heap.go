@@ -1,4 +1,4 @@
-// Package heap tunes Go's garbage collector to the size of the heap and to the load.
+// Package heap tunes Go's garbage collector to the size of the heap.
 //
 // No fixed GOGC suits both ends. A low one collects a small heap so often that commands cost more, and the default
 // takes too much memory for many idle lobbies: compare muster bench with GOGC=40, and muster bench idle with GOGC=100.
@@ -15,11 +15,10 @@ import (
 )
 
 const (
-	// The heap may grow between collections by what one second allocates, within these bounds.
-	leastHeadroom, mostHeadroom = 48 << 20, 128 << 20
-	leastPercent                = 40      // the GOGC of a large heap
-	idleBytes                   = 1 << 20 // the most that is allocated in a second of rest
-	collectorOff                = -1
+	leastHeadroom = 48 << 20 // bytes that the heap may always grow by between collections
+	leastPercent  = 40       // the GOGC of a large heap
+	idleBytes     = 1 << 20  // the most that is allocated in a second of rest
+	collectorOff  = -1
 	// After so many seconds of rest, the heap's headroom goes back to the system.
 	secondsToSettle = 3
 )
@@ -70,9 +69,8 @@ func (r reading) resting() bool { return r.lately < idleBytes }
 
 // collectorPercent returns the GOGC that suits the heap.
 func (r reading) collectorPercent() int {
-	headroom := min(max(r.lately, leastHeadroom), mostHeadroom)
 	// A heap that grows quickly from nothing must not overshoot by much.
-	percent := max(leastPercent, 100*headroom/max(r.live, leastHeadroom/4))
+	percent := max(leastPercent, 100*leastHeadroom/max(r.live, leastHeadroom/4))
 	// A small heap is cheap to collect, and a burst could multiply it before the collector is back on.
 	if r.resting() && percent == leastPercent && r.used < r.live+r.live*percent/100 {
 		return collectorOff
@@ -80,7 +78,8 @@ func (r reading) collectorPercent() int {
 	return int(percent)
 }
 
-// worthReleasing reports whether an extra collection would give back enough to pay for itself.
+// worthReleasing reports whether an extra collection would give back enough to pay for itself. A small heap keeps its
+// headroom, since the next burst would only have to fetch it again.
 func (r reading) worthReleasing() bool {
-	return r.used+r.free > r.live+max(r.live/20, leastHeadroom/4)
+	return r.live > leastHeadroom && r.used+r.free > r.live+r.live/20
 }

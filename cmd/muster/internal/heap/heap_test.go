@@ -4,12 +4,10 @@ import "testing"
 
 const mib = 1 << 20
 
-func TestTheHeadroomFollowsTheLoadAndOnlyALargeHeapRests(t *testing.T) {
+func TestTheCollectorRestsOnlyWithALargeHeapThatHasHeadroom(t *testing.T) {
 	for now, want := range map[reading]int{
 		{lately: 2 * mib}:                                       400,
 		{live: 48 * mib, used: 50 * mib}:                        100,
-		{live: 48 * mib, used: 50 * mib, lately: 96 * mib}:      200,
-		{live: 64 * mib, used: 70 * mib, lately: 900 * mib}:     200,
 		{live: 1000 * mib, used: 1100 * mib, lately: 900 * mib}: 40,
 		{live: 1000 * mib, used: 1100 * mib}:                    collectorOff,
 		{live: 1000 * mib, used: 1400 * mib}:                    40,
@@ -22,7 +20,7 @@ func TestTheHeadroomFollowsTheLoadAndOnlyALargeHeapRests(t *testing.T) {
 
 func TestMemoryIsReleasedOnlyWhenThereIsMuchOfIt(t *testing.T) {
 	for now, want := range map[reading]bool{
-		{live: 4 * mib, used: 10 * mib}:                       false,
+		{live: 4 * mib, used: 50 * mib}:                       false,
 		{live: 1000 * mib, used: 1020 * mib, free: 10 * mib}:  false,
 		{live: 1000 * mib, used: 1020 * mib, free: 200 * mib}: true,
 	} {
