@@ -114,19 +114,17 @@ func (c *crowd) close() {
 	}
 }
 
-// play is a [playFunc]. The lives that are under way at the end are finished, unmeasured.
-func (c *crowd) play(ctx context.Context, length time.Duration, timeUp func()) ([]time.Duration, error) {
-	end := time.Now().Add(length)
-	defer time.AfterFunc(length, timeUp).Stop()
+// play is a [playFunc].
+func (c *crowd) play(ctx context.Context, turn turn) ([]time.Duration, error) {
 	return inSlots(ctx, len(c.tables), func(ctx context.Context, i int) (took []time.Duration, err error) {
-		for t := &c.tables[i]; time.Now().Before(end); {
+		for t := &c.tables[i]; time.Now().Before(turn.end); {
 			lobby := domain.LobbyID(t.prefix + strconv.FormatInt(c.lives.Add(1), 10))
 			for n := range t.life {
 				sent, err := c.send(ctx, t, lobby, n)
 				if err != nil {
 					return nil, err
 				}
-				if now := time.Now(); now.Before(end) {
+				if now := time.Now(); turn.counts(now) {
 					took = append(took, now.Sub(sent))
 				}
 			}

@@ -45,13 +45,10 @@ func newDriver(sender *client.Client, life script, lobbies int) *driver {
 	return p
 }
 
-// play runs for a time, and returns how long each command that was answered in it took. The lives that are
-// under way then are finished, unmeasured.
-func (p *driver) play(ctx context.Context, length time.Duration, timeUp func()) ([]time.Duration, error) {
-	end := time.Now().Add(length)
-	defer time.AfterFunc(length, timeUp).Stop()
+// play is a [playFunc].
+func (p *driver) play(ctx context.Context, turn turn) ([]time.Duration, error) {
 	return inSlots(ctx, len(p.slots), func(ctx context.Context, i int) (took []time.Duration, err error) {
-		for s := &p.slots[i]; time.Now().Before(end); s.lives++ {
+		for s := &p.slots[i]; time.Now().Before(turn.end); s.lives++ {
 			lobby := domain.LobbyID(p.prefix + strconv.Itoa(i) + "-" + strconv.Itoa(s.lives))
 			for step, command := range p.life {
 				sent := time.Now()
@@ -59,7 +56,7 @@ func (p *driver) play(ctx context.Context, length time.Duration, timeUp func()) 
 				if err := send(ctx, p.sender, lobby, command.request); err != nil {
 					return nil, err
 				}
-				if now := time.Now(); now.Before(end) {
+				if now := time.Now(); turn.counts(now) {
 					took = append(took, now.Sub(sent))
 				}
 			}
@@ -146,14 +143,14 @@ func MeasureLives(ctx context.Context, target Target, plan Plan, progress Progre
 	if base != nil {
 		defer base.close()
 	}
-	var commands, appends []time.Duration
-	var used usage
+	var commands tally
+	var appends []time.Duration
 	for round := range plan.Rounds {
 		progress("playing lobbies", 2*round, 2*plan.Rounds)
-		took, cost, err := playRound(ctx, target, p.play, plan.Round)
-		commands, used = append(commands, took...), usage{used.cpuSeconds + cost.cpuSeconds, max(used.residentBytes, cost.residentBytes)}
+		err := commands.playTurn(ctx, target, p.play, plan.Round)
 		if err == nil && base != nil {
 			progress("the baseline", 2*round+1, 2*plan.Rounds)
+			var took []time.Duration
 			took, err = base.play(ctx, plan.Round)
 			appends = append(appends, took...)
 		}
@@ -161,16 +158,16 @@ func MeasureLives(ctx context.Context, target Target, plan Plan, progress Progre
 			return Lives{}, err
 		}
 	}
-	length := time.Duration(plan.Rounds) * plan.Round
+	length, used := commands.length, commands.used
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	result := Lives{Workload: plan.Workload, Lobbies: plan.Lobbies, Players: plan.Players, Commands: rateOf(commands, length), Subscriber: latenciesOf(p.seen)}
+	result := Lives{Workload: plan.Workload, Lobbies: plan.Lobbies, Players: plan.Players, Commands: commands.rate(), Subscriber: latenciesOf(p.seen)}
 	if len(appends) > 0 {
-		result.Baseline, result.Ratio = new(rateOf(appends, length)), new(float64(len(commands))/float64(len(appends)))
+		result.Baseline, result.Ratio = new(rateOf(appends, length)), new(float64(len(commands.took))/float64(len(appends)))
 	}
-	if len(target.Metrics) > 0 && len(commands) > 0 {
+	if len(target.Metrics) > 0 && len(commands.took) > 0 {
 		result.Cores, result.MemoryBytes = new(used.cpuSeconds/length.Seconds()), new(int64(used.residentBytes))
-		result.MicrosPerCommand = new(used.cpuSeconds * 1e6 / float64(len(commands)))
+		result.MicrosPerCommand = new(commands.microsPerCommand())
 	}
 	return result, nil
 }
@@ -201,23 +198,4 @@ func setUpLives(ctx context.Context, target Target, plan Plan) (p *driver, close
 		return nil, closeAll, fmt.Errorf("subscribing to the views: %w", err)
 	}
 	return p, closeAll, nil
-}
-
-// playFunc plays for a time, calls timeUp at its end, and returns how long each command that was answered in it took.
-type playFunc func(ctx context.Context, length time.Duration, timeUp func()) ([]time.Duration, error)
-
-// playRound also returns the CPU time that the service took in the round, and its memory at the end.
-func playRound(ctx context.Context, target Target, play playFunc, length time.Duration) ([]time.Duration, usage, error) {
-	before, err := target.usage(ctx)
-	if err != nil {
-		return nil, usage{}, err
-	}
-	after := sync.OnceValues(func() (usage, error) { return target.usage(ctx) })
-	took, err := play(ctx, length, func() { _, _ = after() })
-	if err != nil {
-		return nil, usage{}, err
-	}
-	cost, err := after()
-	cost.cpuSeconds -= before.cpuSeconds
-	return took, cost, err
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Sockets is what [MeasureSockets] found.
@@ -58,29 +57,24 @@ func MeasureSockets(ctx context.Context, service *Process, plan Plan, progress P
 	if err := result.weigh(ctx, service, onSockets, secret, progress); err != nil {
 		return result, err
 	}
-	turns := []struct {
-		stage string
-		play  playFunc
-		took  []time.Duration
-		cpu   float64
-	}{{stage: "playing on sockets", play: onSockets.play}, {stage: "playing over NATS", play: overNATS.play}}
+	sockets, nats := tally{wholeLives: true}, tally{wholeLives: true}
 	before := onSockets.received()
-	for i := range 2 * plan.Rounds {
-		turn := &turns[i%2]
-		progress(turn.stage, i, 2*plan.Rounds)
-		took, cost, err := playRound(ctx, service.Target(), turn.play, plan.Round)
-		if err != nil {
+	for round := range plan.Rounds {
+		progress("playing on sockets", 2*round, 2*plan.Rounds)
+		if err := sockets.playTurn(ctx, service.Target(), onSockets.play, plan.Round); err != nil {
 			return result, err
 		}
-		turn.took, turn.cpu = append(turn.took, took...), turn.cpu+cost.cpuSeconds
+		progress("playing over NATS", 2*round+1, 2*plan.Rounds)
+		if err := nats.playTurn(ctx, service.Target(), overNATS.play, plan.Round); err != nil {
+			return result, err
+		}
 	}
-	sockets, nats, length := turns[0], turns[1], time.Duration(plan.Rounds)*plan.Round
 	if len(sockets.took) == 0 || len(nats.took) == 0 {
-		return result, fmt.Errorf("no command was answered within a turn of %s", plan.Round)
+		return result, fmt.Errorf("no lobby began within a turn of %s", plan.Round)
 	}
-	result.Commands, result.NATS = rateOf(sockets.took, length), rateOf(nats.took, length)
+	result.Commands, result.NATS = sockets.rate(), nats.rate()
 	result.Ratio = result.Commands.PerSecond / result.NATS.PerSecond
-	result.MicrosPerCommand, result.NATSMicrosPerCommand = sockets.cpu*1e6/float64(len(sockets.took)), nats.cpu*1e6/float64(len(nats.took))
+	result.MicrosPerCommand, result.NATSMicrosPerCommand = sockets.microsPerCommand(), nats.microsPerCommand()
 	lives := onSockets.lives.Load()
 	result.PickSeen, result.BytesPerPlayer = latenciesOf(onSockets.picksSeen()), (onSockets.received()-before)/(lives*int64(plan.Players))
 	result.Paced = float64(onSockets.paced.Load()) / float64(lives*int64(len(overNATS.life)))
