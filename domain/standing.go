@@ -29,6 +29,7 @@ func (l *Lobby) standingNow() standing.Lobby {
 type roster Lobby
 
 func (r *roster) Players() int { return len(r.players) }
+func (r *roster) Humans() int  { return (*Lobby)(r).count((*member).isHumanPlayer) }
 func (r *roster) Teams() int   { return len(r.teams) }
 
 func (r *roster) Team(i int) standing.Team {

@@ -40,7 +40,7 @@ func (v *Views) Listing() Listing {
 		Players:    len(v.roster.players), MaxPlayers: rules.MaxPlayers, Spectators: len(v.roster.spectators),
 		HasPassword: v.lobby.HasPassword, Map: v.countdown.mapName, Attributes: v.lobby.Attributes, CreatedAt: v.lobby.CreatedAt,
 	}
-	l.Bots = l.Players - len(v.analytics.humans)
+	l.Bots = l.Players - v.roster.humans
 	now := v.standing()
 	l.FreeSeats, l.LargestParty = now.FreeSeats(), now.LargestParty()
 	l.Joinable = l.Phase == domain.PhaseOpen && !l.HasPassword && now.TakesAnyone()

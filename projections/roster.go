@@ -10,6 +10,7 @@ import (
 type rosterFold struct {
 	host       domain.PlayerID
 	players    []*seat
+	humans     int // among the players
 	teams      []team
 	spectators []Spectator
 	seatQueue  []domain.PlayerID
@@ -85,8 +86,16 @@ func (f *rosterFold) applyMembership(e domain.Event) bool {
 			attributes: e.Attributes, pick: noPick, bot: e.Bot, connected: e.Connected, reserved: e.Reserved, ready: e.Bot,
 			rating: e.Rating,
 		})
+		if !e.Bot {
+			f.humans++
+		}
 	case domain.PlayerLeft:
-		f.update(e.Player, func(s *seat) { f.move(s, domain.NoTeam) })
+		f.update(e.Player, func(s *seat) {
+			f.move(s, domain.NoTeam)
+			if !s.bot {
+				f.humans--
+			}
+		})
 		f.players = slices.DeleteFunc(f.players, func(s *seat) bool { return s.id == e.Player })
 		f.spectators = slices.DeleteFunc(f.spectators, func(s Spectator) bool { return s.ID == e.Player })
 		delete(f.watching, e.Player)

@@ -13,6 +13,7 @@ func (v *Views) standing() *standing.Lobby {
 }
 
 func (f *rosterFold) Players() int { return len(f.players) }
+func (f *rosterFold) Humans() int  { return f.humans }
 func (f *rosterFold) Teams() int   { return len(f.teams) }
 
 func (f *rosterFold) Team(i int) standing.Team {

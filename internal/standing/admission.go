@@ -37,7 +37,7 @@ func (l *Lobby) TakesAnyone() bool {
 
 // FreeSeats is how many more humans fit. A bot's seat counts, since bots give way.
 func (l *Lobby) FreeSeats() int {
-	return l.MaxPlayers - l.count(func(p Player) bool { return !p.Bot })
+	return l.MaxPlayers - l.Humans()
 }
 
 // LargestParty is how many more humans fit on one team.

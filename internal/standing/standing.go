@@ -30,6 +30,8 @@ func (t Team) Humans() int { return t.Size - t.Bots }
 // Roster gives a lobby's players in join order, and its teams.
 type Roster interface {
 	Players() int
+	// Humans counts the players who are not bots.
+	Humans() int
 	Player(i int) Player
 	Teams() int
 	Team(i int) Team
@@ -44,16 +46,6 @@ type Lobby struct {
 	Intermission bool
 	// Blocked says that a start failed with nobody at fault, and that no command has been accepted since.
 	Blocked bool
-}
-
-func (l *Lobby) count(matches func(Player) bool) int {
-	n := 0
-	for i := range l.Players() {
-		if matches(l.Player(i)) {
-			n++
-		}
-	}
-	return n
 }
 
 func (l *Lobby) countTeams(matches func(Team) bool) int {

@@ -72,17 +72,25 @@ func (l *Lobby) IsWaiting() bool {
 }
 
 // HasMinPlayers reports whether enough humans are connected for a start.
-func (l *Lobby) HasMinPlayers() bool { return l.ConnectedHumans() >= l.MinPlayers }
-
-// ConnectedHumans counts the connected humans who would take part in a start.
-func (l *Lobby) ConnectedHumans() int {
-	return l.countStarters(func(p Player) bool { return p.Connected })
+func (l *Lobby) HasMinPlayers() bool {
+	return l.countStarters(isConnected, l.MinPlayers) == l.MinPlayers
 }
 
-// countStarters counts among the humans who would take part in a start. In a staged lobby the benched would not.
-func (l *Lobby) countStarters(matches func(Player) bool) int {
+// ConnectedHumans counts the connected humans who would take part in a start.
+func (l *Lobby) ConnectedHumans() int { return l.countStarters(isConnected, l.Players()) }
+
+func isConnected(p Player) bool { return p.Connected }
+
+// countStarters counts among the humans who would take part in a start, and stops at enough. In a staged lobby the
+// benched would not take part.
+func (l *Lobby) countStarters(matches func(Player) bool, enough int) (n int) {
 	benches := l.Staged && l.Benches()
-	return l.count(func(p Player) bool { return !p.Bot && (p.HasTeam || !benches) && matches(p) })
+	for i := 0; i < l.Players() && n < enough; i++ {
+		if p := l.Player(i); !p.Bot && (p.HasTeam || !benches) && matches(p) {
+			n++
+		}
+	}
+	return n
 }
 
 // RunsStartTimer reports whether an open lobby is fit for start_after to start it.
@@ -97,6 +105,6 @@ func (l *Lobby) CanAccept() bool {
 			return false
 		}
 	}
-	teamless := l.Teams() > 0 && !l.DraftsPlayers && l.countStarters(func(p Player) bool { return !p.HasTeam }) > 0
-	return !teamless && l.countStarters(func(Player) bool { return true }) >= l.MinPlayers
+	teamless := l.Teams() > 0 && !l.DraftsPlayers && l.countStarters(func(p Player) bool { return !p.HasTeam }, 1) > 0
+	return !teamless && l.countStarters(func(Player) bool { return true }, l.MinPlayers) == l.MinPlayers
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/muster/muster/cmd/muster/internal/cli/clitest"
 	"github.com/muster/muster/domain/catalog"
 	"github.com/muster/muster/internal/embedded"
+	"github.com/muster/muster/projections"
 )
 
 const (
@@ -32,7 +33,8 @@ const (
 
 var recordStore = flag.String("record-store", "", "record a store under this new name in fixtures/stores")
 
-// storeStory leaves a lobby counting down, one that is open with a password, and one that has closed.
+// storeStory leaves a lobby counting down, one that is open with a password, one that has closed, and one in a draft
+// that an erased player had left.
 var storeStory = []string{
 	`cmd.counting {"id":"1","type":"create","players":[{"player":"ana"},{"player":"Major Tom"}]}`,
 	`cmd.counting {"id":"2","type":"pick_character","player":"ana","character":"viper"}`,
@@ -43,6 +45,11 @@ var storeStory = []string{
 	`cmd.locked {"id":"2","type":"join","player":"ana","password":"hunter2"}`,
 	`cmd.closed {"id":"1","type":"create","preset":"coop","players":[{"player":"ana"}]}`,
 	`cmd.closed {"id":"2","type":"close"}`,
+	`cmd.drafting {"id":"1","type":"create","players":[{"player":"ana"},{"player":"bo"},{"player":"zelda"}],` +
+		`"settings":{"draft":[{"do":"ban","hidden":true},{"do":"pick"}],"server_within":"1m"}}`,
+	`api.players.erase {"player":"zelda"}`,
+	`cmd.drafting {"id":"2","type":"start"}`,
+	`cmd.drafting {"id":"3","type":"choose","player":"ana","turn":1,"choice":"viper"}`,
 }
 
 type storeClock struct{ *clockwork.FakeClock }
@@ -197,14 +204,16 @@ func recordNewStore(t *testing.T, folder string) {
 	arena, _, err := catalog.ParseFile("arena.yaml", document)
 	storeMust(t, err)
 	storeMust(t, s.LoadCatalog(t.Context(), "default", arena))
-	requests := []string{"api.lobbies.list {}", `api.catalog.resolve {"name":"default","character":"viper"}`}
+	requests := []string{"api.lobbies.list {}", `api.catalog.resolve {"name":"default","character":"viper"}`, `api.players.lobbies {"player":"ana"}`}
 	for _, command := range storeStory {
 		s.answer(command)
-		requests = append(requests, command)
+		if strings.HasPrefix(command, "cmd.") {
+			requests = append(requests, command)
+		}
 	}
-	for _, lobby := range []string{"counting", "locked", "closed"} {
+	for _, lobby := range []string{"counting", "locked", "closed", "drafting"} {
 		requests = append(requests, fmt.Sprintf(`api.lobbies.history {"lobby":%q}`, lobby))
-		for _, view := range []string{"lobby", "countdown", "roster", "notifications", "analytics"} {
+		for _, view := range projections.Names() {
 			requests = append(requests, fmt.Sprintf(`get.%s.%s {"player":"ana"}`, lobby, view))
 		}
 	}
