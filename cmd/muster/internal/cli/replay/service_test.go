@@ -107,6 +107,9 @@ func TestReplayAtARevisionIsWhatGetAnsweredThen(t *testing.T) {
 		}
 		export := s.run("export", string(lobby)).Succeeds()
 		for flags, want := range answers {
+			if testing.Short() && !strings.Contains(flags, "--at 1") {
+				continue
+			}
 			got := clitest.Run(t, export, strings.Fields("replay - "+flags)...)
 			if strings.Contains(flags, "--at 1") {
 				got = s.run(strings.Fields(fmt.Sprint("replay ", lobby, " ", flags))...)
