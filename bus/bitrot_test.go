@@ -165,7 +165,10 @@ func TestATornLastWriteIsNoLoss(t *testing.T) {
 func TestATailThatWasNotSyncedIsLoggedAndCounted(t *testing.T) {
 	t.Parallel()
 	killed, stopped := playAndStop(t, syncingEachSecond)
-	cutTail := func(data []byte) []byte { return data[:bytes.Index(data, []byte("last-l4"))] }
+	cutTail := func(data []byte) []byte {
+		head, _, _ := bytes.Cut(data, []byte("last-l4"))
+		return head
+	}
 	killed.edit(logBlock, cutTail)
 	killed.run(func(r *rig) { equal(t, "the loss that a check finds", len(r.check().Loss), 0) }) // A check is not told --sync.
 	killed.run(func(r *rig) {

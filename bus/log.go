@@ -48,16 +48,11 @@ func openCursor(ctx context.Context, s *store.Store, text string, end func(*stor
 	return c, nil
 }
 
-// scanner is [store.Stream.Scan] or [store.Stream.ScanStored].
+// scanner is [store.Stream.Scan] or, for a backup alone, [store.Stream.ScanStored], which has no masks.
 type scanner func(*store.Stream, context.Context, string, store.Sequence, func(store.Entry) bool) error
 
-// read hands take the next entries as they are stored, without masks, which only a backup may do.
-func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take func(store.Entry)) error {
-	return c.readWith(ctx, s, (*store.Stream).ScanStored, limit, take)
-}
-
-// readWith hands take the next entries, up to about limit bytes, and moves the cursor past them.
-func (c logCursor) readWith(ctx context.Context, s *store.Store, scan scanner, limit int, take func(store.Entry)) error {
+// read hands take the next entries, up to about limit bytes, and moves the cursor past them.
+func (c logCursor) read(ctx context.Context, s *store.Store, scan scanner, limit int, take func(store.Entry)) error {
 	i := c.stream()
 	if i < 0 {
 		return nil
@@ -80,8 +75,8 @@ func (c logCursor) readWith(ctx context.Context, s *store.Store, scan scanner, l
 	return err
 }
 
-// readBodies is a quicker [logCursor.readWith] that stops before a record that take refuses. It reports whether it
-// moved the cursor; if not, the caller falls back on readWith.
+// readBodies is a quicker [logCursor.read] that stops before a record that take refuses. It reports whether it
+// moved the cursor; if not, the caller falls back on read.
 func (c logCursor) readBodies(ctx context.Context, s *store.Store, limit int, take func(jsontext.Value) bool) bool {
 	i := c.stream()
 	if i < 0 {
@@ -122,7 +117,7 @@ func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 		return true
 	}
 	if !cursor.readBodies(ctx, s.store, reply.PageBytes, add) {
-		err = cursor.readWith(ctx, s.store, (*store.Stream).Scan, reply.PageBytes, func(entry store.Entry) {
+		err = cursor.read(ctx, s.store, (*store.Stream).Scan, reply.PageBytes, func(entry store.Entry) {
 			if !add(entry.Data) && !slices.Contains(page.Unreadable, entry.Lobby) {
 				page.Unreadable = append(page.Unreadable, entry.Lobby)
 			}

@@ -102,7 +102,7 @@ func (e *Entry) takeCatalog() error {
 	}
 	var line struct {
 		Catalog jsontext.Value `json:"catalog,omitzero"`
-		Record  jsontext.Value `json:",embed"`
+		Record  jsontext.Value `json:",embed"` //nolint:staticcheck // The JSON library has this option, which the linter does not know.
 	}
 	if err := json.Unmarshal(e.JSON, &line); err != nil || line.Catalog == nil || line.Catalog.Kind() == 'n' {
 		return err

@@ -51,7 +51,7 @@ func TestADrawThatOnlyOtherSettingsBringCanBeRetold(t *testing.T) {
 		t.Fatal(err)
 	}
 	text, err := runAsScenario(t, alt.History)
-	if err != nil || !strings.Contains(string(text), "how: drawn") {
+	if err != nil || !strings.Contains(text, "how: drawn") {
 		t.Errorf("%v\n%s", err, text)
 	}
 }
@@ -66,7 +66,7 @@ func TestAScenarioKeepsEveryCharacterOfALargeCatalogThatADrawCouldGive(t *testin
 		t.Fatal(err)
 	}
 	r := newRecorder(t, "a", large).play(`{"type":"create","settings":{"draft":[{"do":"pick"}]},"players":[{"player":"ana"}]}`, `{"type":"start"}`, "30s")
-	if text, err := runAsScenario(t, r.history()); err != nil || !strings.Contains(string(text), "how: drawn") {
+	if text, err := runAsScenario(t, r.history()); err != nil || !strings.Contains(text, "how: drawn") {
 		t.Errorf("%v\n%s", err, text)
 	}
 }

@@ -32,7 +32,9 @@ func (p person) hash(purpose, text string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-func (p person) fingerprint(text string) fingerprint { return fingerprint{len(text), p.hash("=", text)} }
+func (p person) fingerprint(text string) fingerprint {
+	return fingerprint{len(text), p.hash("=", text)}
+}
 
 func (p person) matches(f fingerprint, text string) bool {
 	return len(text) == f.Length && p.fingerprint(text) == f

@@ -79,8 +79,8 @@ func (w *world) strikes(n int) bool { return w.now < stormTime && w.random.IntN(
 
 // send delivers a message after a delay, or never.
 func (w *world) send(deliver func()) {
-	switch {
-	case w.strikes(25):
+	switch lost := w.strikes(25); {
+	case lost:
 	case w.strikes(25):
 		w.after(w.upTo(2*time.Second), deliver)
 	default:

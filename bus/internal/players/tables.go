@@ -39,7 +39,9 @@ type stay struct {
 
 func (s *stay) lasts() bool { return s.reason == unique.Handle[string]{} }
 
-func (s *stay) end(at time.Time, reason string) { s.left, s.reason = at.UnixMilli(), unique.Make(reason) }
+func (s *stay) end(at time.Time, reason string) {
+	s.left, s.reason = at.UnixMilli(), unique.Make(reason)
+}
 
 type lobby struct {
 	id     domain.LobbyID
@@ -95,7 +97,9 @@ func (l *lobby) mention(part personal.Part) string {
 }
 
 func (t tables) fold(l *lobby, record *domain.Record, at store.Sequence) {
-	find := func(id domain.PlayerID) int { return slices.IndexFunc(l.stays, func(s stay) bool { return s.player == id }) }
+	find := func(id domain.PlayerID) int {
+		return slices.IndexFunc(l.stays, func(s stay) bool { return s.player == id })
+	}
 	var left []domain.PlayerID
 	for _, event := range record.Events {
 		switch e := event.(type) {

@@ -14,7 +14,7 @@ const cursorsKept = 4
 // cursor is a playback that rests on a record, with what that record did.
 type cursor struct {
 	playback replay.Playback
-	start start
+	start    start
 	story    replay.Story
 	changes  []replay.Change
 }

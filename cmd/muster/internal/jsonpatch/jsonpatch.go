@@ -50,7 +50,8 @@ func (p *Patch) add(op string, path jsontext.Pointer, value []byte) {
 	if value != nil {
 		b = append(append(b, `,"value":`...), value...)
 	}
-	p.operations = append(b, '}')
+	b = append(b, '}')
+	p.operations = b
 }
 
 // usualParts is room for the members or items of most of a view's values.

@@ -79,13 +79,13 @@ func typescriptImports(t *topic) map[string][]string {
 func typescriptObject(s *source, o *object) {
 	var members []string
 	head := "export interface " + o.name
-	switch {
-	case o.role == commandBase:
+	switch o.role {
+	case commandBase:
 		head += "Fields"
-	case o.role == command:
+	case command:
 		head += " extends CommandFields"
 		fallthrough
-	case o.role == event:
+	case event:
 		members = append(members, "type: "+strconv.Quote(o.tag))
 	}
 	s.comment("/** %s */", o.description)

@@ -73,7 +73,7 @@ func BenchmarkStreams(b *testing.B) {
 	b.Cleanup(reading.Wait)
 	inParallel(b, streams, func(i int) error {
 		req, _ := http.NewRequestWithContext(b.Context(), http.MethodGet, fmt.Sprintf("%s/v1/lobbies/eu-1/stream?player=p%d", s.url, i%99), nil)
-		resp, err := http.DefaultClient.Do(req) //nolint:bodyclose // It ends with the benchmark's context.
+		resp, err := http.DefaultClient.Do(req)
 		if err != nil || resp.StatusCode != http.StatusOK {
 			return fmt.Errorf("stream %d got %v: %w", i, resp, err)
 		}

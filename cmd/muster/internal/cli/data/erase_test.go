@@ -61,7 +61,7 @@ func outputs(t *testing.T, s *clitest.Service, lobbies []string) map[string]stri
 		got[line] = s.Ask(line).Prints(0).Out
 	}
 	for _, route := range routes {
-		got[route] = read(t, s.Request(route, "", ""))
+		got[route] = read(t, s.Request(route, "", "")) //nolint:bodyclose // read closes it.
 	}
 	return got
 }

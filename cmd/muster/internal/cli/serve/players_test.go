@@ -33,7 +33,7 @@ func TestAGuestCreatesALobbyThroughThePublicListener(t *testing.T) {
 	body, _ := io.ReadAll(guest.Body)
 	token := regexp.MustCompile(`"token":"(.*?)"`).FindSubmatch(body)[1]
 
-	conn, _, err := websocket.Dial(t.Context(), public.HTTP+"/v1/socket", nil) //nolint:bodyclose // The socket is the body.
+	conn, _, err := websocket.Dial(t.Context(), public.HTTP+"/v1/socket", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -80,5 +80,5 @@ func printReport(out io.Writer, report bus.Report) {
 	case len(report.Damaged) == 0:
 		verdict = colours.Green("all are whole")
 	}
-	fmt.Fprintf(out, "Checked %s of %s: %s.\n", term.Count(int(report.Records), "record", "records"), term.Count(int(report.Lobbies), "lobby", "lobbies"), verdict)
+	fmt.Fprintf(out, "Checked %s of %s: %s.\n", term.Count(int(report.Records), "record", "records"), term.Count(report.Lobbies, "lobby", "lobbies"), verdict)
 }
