@@ -48,17 +48,14 @@ func openCursor(ctx context.Context, s *store.Store, text string, end func(*stor
 	return c, nil
 }
 
-// scanner is [store.Stream.Scan] or, for a backup alone, [store.Stream.ScanStored], which has no masks.
-type scanner func(*store.Stream, context.Context, string, store.Sequence, func(store.Entry) bool) error
-
 // read hands take the next entries, up to about limit bytes, and moves the cursor past them.
-func (c logCursor) read(ctx context.Context, s *store.Store, scan scanner, limit int, take func(store.Entry)) error {
+func (c logCursor) read(ctx context.Context, s *store.Store, limit int, take func(store.Entry)) error {
 	i := c.stream()
 	if i < 0 {
 		return nil
 	}
 	span, size, full := &c[i], 0, false
-	err := scan(s.Streams()[i], ctx, "", span[0], func(entry store.Entry) bool {
+	err := s.Streams()[i].Scan(ctx, "", span[0], func(entry store.Entry) bool {
 		full = size > 0 && size+len(entry.Data) > limit
 		if full || entry.Sequence > span[1] {
 			return false
@@ -117,7 +114,7 @@ func (s *Service) logPage(ctx context.Context, r *request) ([]byte, error) {
 		return true
 	}
 	if !cursor.readBodies(ctx, s.store, reply.PageBytes, add) {
-		err = cursor.read(ctx, s.store, (*store.Stream).Scan, reply.PageBytes, func(entry store.Entry) {
+		err = cursor.read(ctx, s.store, reply.PageBytes, func(entry store.Entry) {
 			if !add(entry.Data) && !slices.Contains(page.Unreadable, entry.Lobby) {
 				page.Unreadable = append(page.Unreadable, entry.Lobby)
 			}
