@@ -134,21 +134,3 @@ func latest(a, b time.Time) time.Time {
 	}
 	return a
 }
-
-// clone copies all that an event can change.
-func (l *Lobby) clone() Lobby {
-	c := *l
-	c.players, c.spectators, c.teams = cloneEach(l.players), cloneEach(l.spectators), cloneEach(l.teams)
-	c.banned, c.assigned, c.departed = slices.Clone(l.banned), slices.Clone(l.assigned), slices.Clone(l.departed)
-	c.seatQueue = slices.Clone(l.seatQueue)
-	return c
-}
-
-func cloneEach[T any](items []*T) []*T {
-	values, pointers := make([]T, len(items)), make([]*T, len(items))
-	for i, item := range items {
-		values[i] = *item
-		pointers[i] = &values[i]
-	}
-	return pointers
-}

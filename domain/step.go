@@ -100,9 +100,10 @@ func (l *Lobby) decide(req Request, env Env) (*Record, error) {
 		Server: serverOf(req), encoded: encoded,
 	}
 
-	var before Lobby
+	before := spareLobbies.Get().(*Lobby)
+	defer spareLobbies.Put(before)
 	if kind.growth == grows {
-		before = l.clone()
+		l.copyTo(before)
 	}
 	l.begin(d.record)
 	err = d.run(req, kind)
@@ -111,7 +112,7 @@ func (l *Lobby) decide(req Request, env Env) (*Record, error) {
 	}
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
 		if kind.growth == grows {
-			*l = before
+			*l = before.clone()
 		}
 		if l.phase == "" || refusal.Code == CodeTooLarge {
 			return nil, refusal

@@ -26,11 +26,13 @@ type Lobby struct {
 type lobbyFields Lobby
 
 // MarshalJSON writes every setting, also those that a record leaves out.
-func (l Lobby) MarshalJSON() ([]byte, error) {
-	return jsonout.Try(nil, struct {
+func (l Lobby) MarshalJSON() ([]byte, error) { return jsonout.Try(nil, l.whole()) }
+
+func (l *Lobby) whole() any {
+	return &struct {
 		Settings any `json:"settings"`
 		lobbyFields
-	}{settings.Whole(l.Settings), lobbyFields(l)})
+	}{settings.Whole(l.Settings), lobbyFields(*l)}
 }
 
 // Lobby returns the lobby view.

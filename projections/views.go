@@ -104,7 +104,7 @@ func (v *Views) AppendJSON(dst []byte, name string, options Options, asOf time.T
 	var err error
 	switch name {
 	case ViewLobby:
-		view = &v.lobby
+		view = v.lobby.whole()
 	case ViewCountdown:
 		countdown := v.Countdown(asOf)
 		return countdown.appendJSON(dst), nil

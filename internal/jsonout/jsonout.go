@@ -53,6 +53,9 @@ func Join(head, body any) any {
 // Members appends the members of the struct v, and the closing brace, to an object that already has a member.
 // It is for the hand-written encoders of records and commands. Elsewhere use [Join].
 func Members(dst []byte, v any) ([]byte, error) {
+	if out, flat := appendFlatMembers(dst, reflect.ValueOf(v)); flat {
+		return append(out, '}'), nil
+	}
 	start := len(dst)
 	dst, err := Try(dst, v)
 	switch {
