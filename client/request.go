@@ -65,12 +65,7 @@ func codeOf(err error) domain.Code {
 
 // exchange repeats req until it has a final answer. It returns the service's reply, if there is one, with its refusal.
 func (c *Client) exchange(ctx context.Context, req request) ([]byte, error) {
-	if _, bounded := ctx.Deadline(); !bounded {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.options.Timeout)
-		defer cancel()
-	}
-	wait := c.options.AttemptTimeout
+	began, wait := time.Now(), c.options.AttemptTimeout
 	if req.slow {
 		wait *= slowFactor
 	}
@@ -78,6 +73,13 @@ func (c *Client) exchange(ctx context.Context, req request) ([]byte, error) {
 	timeouts, unknown := 0, false
 	pauses := backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: longestPause, Multiplier: 2, RandomizationFactor: 0.33}
 	for ctx.Err() == nil {
+		// The first attempt's own time-out is usually the sooner, and then it needs no other.
+		if _, bounded := ctx.Deadline(); !bounded && (last != nil || wait+req.held >= c.options.Timeout) {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithDeadline(ctx, began.Add(c.options.Timeout))
+			defer cancel()
+			continue
+		}
 		reply, err := c.attempt(ctx, req, wait+req.held)
 		switch {
 		case ctx.Err() != nil && errors.Is(err, ctx.Err()):

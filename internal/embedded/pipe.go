@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"net"
+	"runtime"
 	"sync"
 	"time"
 
@@ -67,9 +68,24 @@ func (c *bufferedConn) take(spare []byte) (batch []byte) {
 	for len(c.pending) == 0 && c.err == nil {
 		c.changed.Wait()
 	}
+	c.gather()
 	batch, c.pending = c.pending, spare[:0]
 	c.changed.Broadcast()
 	return batch
+}
+
+// gather lets the goroutines that are ready to run add what they have to send. Each batch costs the server a wake-up, and a
+// system call for each client that it reaches. With nothing else to run, no time passes. c.mu is held.
+func (c *bufferedConn) gather() {
+	const rounds, yieldsInARound = 16, 4
+	for round, had := 0, 0; round < rounds && len(c.pending) > had; round++ {
+		had = len(c.pending)
+		c.mu.Unlock()
+		for range yieldsInARound {
+			runtime.Gosched()
+		}
+		c.mu.Lock()
+	}
 }
 
 func (c *bufferedConn) fail(err error) {

@@ -29,6 +29,7 @@ const (
 // Server is a running NATS server. Its methods are safe for concurrent use.
 type Server struct {
 	engine   *server.Server
+	account  *server.Account // the one that every client is in
 	lock     *flock.Flock
 	url      string
 	secret   string // the service's own password, made anew at each start
@@ -68,7 +69,7 @@ func (s *Server) run(opts Options, config *server.Options) error {
 	if err != nil {
 		return fmt.Errorf("cannot set up the NATS server: %w", err)
 	}
-	s.engine = engine
+	s.engine, s.account = engine, engine.GlobalAccount()
 	log := newEngineLog(opts.Log, s.secret, opts.Tokens)
 	engine.SetLogger(log, false, false)
 	engine.Start()
@@ -123,6 +124,9 @@ func (s *Server) Connect(opts ...nats.Option) (*nats.Conn, error) {
 	}
 	return conn, nil
 }
+
+// HasSubscriber reports whether a message on a subject would reach anyone now.
+func (s *Server) HasSubscriber(subject string) bool { return s.account.SubscriptionInterest(subject) }
 
 // Healthy returns nil while the server runs and every stream can be written.
 // It is the only sign of a disk write error, and costs a few directory reads.

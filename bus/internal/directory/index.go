@@ -22,7 +22,8 @@ type Lobby struct {
 
 // Index is safe for concurrent use. A change never waits for a query, and a query sees every change before it.
 type Index struct {
-	// Changes wait in pending while a query holds mu. Only the newest change of each lobby is kept.
+	// Changes wait in pending for the next query, or until there are many. Only the newest change of each lobby is kept,
+	// so a busy lobby is not indexed anew after every command.
 	pendingMu sync.Mutex
 	pending   map[domain.LobbyID]Lobby
 
@@ -53,11 +54,16 @@ func (a membership) less(b membership) bool {
 	return a.entry.id < b.entry.id
 }
 
-const degree = 16
+const (
+	degree = 16
+	// maxPending bounds the work that a query finds left over.
+	maxPending = 768
+)
 
 // New returns an empty index.
 func New() *Index {
 	return &Index{
+		pending: map[domain.LobbyID]Lobby{},
 		entries: map[domain.LobbyID]*entry{}, terms: map[term]*postings{}, nodes: btree.NewFreeListG[*entry](btree.DefaultFreeListSize),
 		members: btree.NewG(degree, membership.less), connections: btree.NewG(degree, link.less),
 	}
@@ -71,19 +77,14 @@ func (x *Index) Len() int {
 
 // Put notes a lobby as it is now, or forgets it if it has closed. Calls about one lobby must not overlap.
 func (x *Index) Put(l Lobby) {
-	free := x.mu.TryLock()
-	if free {
+	x.pendingMu.Lock()
+	x.pending[l.Listing.Lobby] = l
+	many := len(x.pending) >= maxPending
+	x.pendingMu.Unlock()
+	if many && x.mu.TryLock() {
 		defer x.mu.Unlock()
 		x.applyPending()
-		x.apply(l)
-		return
 	}
-	x.pendingMu.Lock()
-	defer x.pendingMu.Unlock()
-	if x.pending == nil {
-		x.pending = map[domain.LobbyID]Lobby{}
-	}
-	x.pending[l.Listing.Lobby] = l
 }
 
 // Remove forgets a lobby.
@@ -94,7 +95,7 @@ func (x *Index) Remove(id domain.LobbyID) {
 // read brings the index up to date, and locks it for a query.
 func (x *Index) read() (unlock func()) {
 	x.pendingMu.Lock()
-	waiting := x.pending != nil
+	waiting := len(x.pending) > 0
 	x.pendingMu.Unlock()
 	if waiting {
 		x.mu.Lock()
@@ -109,7 +110,7 @@ func (x *Index) read() (unlock func()) {
 func (x *Index) applyPending() {
 	x.pendingMu.Lock()
 	pending := x.pending
-	x.pending = nil
+	x.pending = map[domain.LobbyID]Lobby{}
 	x.pendingMu.Unlock()
 	for _, l := range pending {
 		x.apply(l)

@@ -51,7 +51,10 @@ func newBucket(o *Owner, number int) *bucket {
 		surveyed: make(chan struct{}), recovered: make(chan struct{}),
 		lobbies: map[domain.LobbyID]*Lobby{}, codes: map[string]*Lobby{},
 	}
-	b.taskCtx, b.forfeit = context.WithCancel(context.Background())
+	b.taskCtx, b.forfeit = context.Background(), func() {}
+	if !o.Alone { // A process that is alone has no lease to lose.
+		b.taskCtx, b.forfeit = context.WithCancel(b.taskCtx)
+	}
 	b.ctx, b.cancel = context.WithCancel(b.taskCtx)
 	return b
 }

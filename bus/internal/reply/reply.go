@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/muster/muster/bus/internal/store"
@@ -54,21 +55,21 @@ func OK[Body any](body Body) ([]byte, error) {
 }
 
 // Stored returns the answer that a record gives its command. encoded is what [domain.Record.MarshalJSON] made
-// of it, whose events or error the answer takes over as they are.
+// of it. The answer keeps its events or error where they lie, and overwrites what comes before them.
 func Stored(r *domain.Record, encoded []byte, duplicate bool) []byte {
-	dst := strconv.AppendBool(append(make([]byte, 0, len(encoded)), `{"ok":`...), r.Error == nil)
-	dst = jsonout.String(append(dst, `,"lobby":`...), r.Lobby)
-	dst = jsonout.String(append(dst, `,"id":`...), r.Command.ID)
-	dst = strconv.AppendUint(append(dst, `,"revision":`...), uint64(r.Revision), 10)
+	head := strconv.AppendBool(append(make([]byte, 0, 256), `{"ok":`...), r.Error == nil)
+	head = jsonout.String(append(head, `,"lobby":`...), r.Lobby)
+	head = jsonout.String(append(head, `,"id":`...), r.Command.ID)
+	head = strconv.AppendUint(append(head, `,"revision":`...), uint64(r.Revision), 10)
 	if duplicate {
-		dst = append(dst, `,"duplicate":true`...)
+		head = append(head, `,"duplicate":true`...)
 	}
-	outcome := []byte(`,"events":`)
+	name := []byte(`,"events":`)
 	if r.Error != nil {
-		outcome = []byte(`,"error":`)
+		name = []byte(`,"error":`)
 	}
 	command, _ := r.Command.MarshalJSON() // It is part of encoded, and may hold anything, so it is stepped over.
-	_, rest, _ := bytes.Cut(encoded, []byte(`,"command":`))
-	_, rest, _ = bytes.Cut(rest[len(command):], outcome)
-	return append(append(dst, outcome...), rest...)
+	_, rest, _ := bytes.Cut(encoded, command)
+	outcome := len(encoded) - len(rest) + bytes.Index(rest, name)
+	return slices.Replace(encoded[max(outcome-len(head), 0):], 0, min(outcome, len(head)), head...)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +20,6 @@ var (
 const (
 	// appendTimeout is needed because a stream with a failed disk or a dead leader does not answer at all.
 	appendTimeout = 3 * time.Second
-	secretHeader  = "Muster-Secret"
 	// storedOverhead is about what a record takes beside its subject and body: the engine's framing, and headers.
 	storedOverhead = 170
 	// maxGrowths bounds how often a stream grows for one closing record, while others take the room first.
@@ -50,9 +48,8 @@ func (s *Stream) Append(ctx context.Context, entry Entry, expected Sequence) (Se
 }
 
 func (s *Stream) send(ctx context.Context, entry Entry, expected Sequence) (at Sequence, err error) {
-	msg := s.message(entry)
-	msg.Header[jetstream.ExpectedLastSubjSeqHeader] = []string{strconv.FormatUint(uint64(expected), 10)}
-	size, kept := int64(len(msg.Subject)+len(msg.Data)+len(entry.Secret)+storedOverhead), Sequence(s.kept.Load())
+	msg := fenced{subject: s.store.namespace.Log(entry.Lobby), data: entry.Data, secret: entry.Secret, expected: expected}
+	size, kept := int64(len(msg.subject)+len(msg.data)+len(msg.secret)+storedOverhead), Sequence(s.kept.Load())
 	err = s.store.lossSeen()
 	switch {
 	case err != nil:
@@ -94,45 +91,13 @@ func (s *Stream) noteStored(ctx context.Context, at Sequence, size int64) {
 	}
 }
 
-func (s *Stream) message(entry Entry) *nats.Msg {
-	msg := &nats.Msg{Subject: s.store.namespace.Log(entry.Lobby), Data: entry.Data, Header: nats.Header{}}
-	if entry.Secret != "" {
-		msg.Header[secretHeader] = []string{entry.Secret}
-	}
-	return msg
-}
-
-func (s *Stream) appendAlone(ctx context.Context, msg *nats.Msg) (Sequence, error) {
-	ctx, cancel := context.WithTimeout(ctx, appendTimeout)
-	defer cancel()
-	return acknowledged(s.store.nc.RequestMsgWithContext(ctx, msg))
-}
-
-// acknowledged reads the outcome of a publish.
-func acknowledged(reply *nats.Msg, err error) (Sequence, error) {
-	if err != nil {
-		return 0, err
-	}
-	var ack struct {
-		Sequence Sequence            `json:"seq"`
-		Error    *jetstream.APIError `json:"error"`
-	}
-	switch err := decodeReply(reply.Data, &ack); {
-	case err != nil:
-		return 0, err
-	case ack.Error != nil:
-		return 0, ack.Error
-	case ack.Sequence == 0:
-		return 0, errors.New("the acknowledgement has no sequence")
-	}
-	return ack.Sequence, nil
-}
-
 // Import stores entries in order with no fence, for a store that nothing else is writing to.
 func (s *Store) Import(ctx context.Context, entries []Entry) error {
 	acks := make([]jetstream.PubAckFuture, len(entries))
 	for i, entry := range entries {
-		ack, err := s.js.PublishMsgAsync(s.streams[0].message(entry), jetstream.WithRetryAttempts(0))
+		msg := &nats.Msg{Subject: s.namespace.Log(entry.Lobby), Data: entry.Data, Header: nats.Header{}}
+		setSecret(msg.Header, entry.Secret)
+		ack, err := s.js.PublishMsgAsync(msg, jetstream.WithRetryAttempts(0))
 		if err != nil {
 			return explain("storing a record", err)
 		}

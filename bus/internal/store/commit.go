@@ -2,11 +2,12 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"strconv"
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 )
@@ -21,10 +22,11 @@ const (
 	longestGather = 4 * time.Millisecond
 	maxBatch      = 1000 // the engine's limit
 	maxBatchBytes = 4 << 20
+	batchIDBytes  = 12 // The id is stored with each record.
 )
 
 type write struct {
-	msg  *nats.Msg
+	msg  fenced
 	at   Sequence
 	err  error
 	done chan struct{}
@@ -35,7 +37,7 @@ func (w *write) finish(at Sequence, err error) {
 	close(w.done)
 }
 
-func (s *Stream) appendInGroup(ctx context.Context, msg *nats.Msg) (Sequence, error) {
+func (s *Stream) appendInGroup(ctx context.Context, msg fenced) (Sequence, error) {
 	w := &write{msg: msg, done: make(chan struct{})}
 	select {
 	case s.waiting <- w:
@@ -83,7 +85,7 @@ func (s *Stream) gather(group []*write, expected int, patience time.Duration) []
 		}
 		select {
 		case next := <-s.waiting:
-			group, size = append(group, next), size+len(next.msg.Data)
+			group, size = append(group, next), size+len(next.msg.data)
 		case <-timeUp:
 			timeUp = nil
 		}
@@ -109,18 +111,22 @@ func (s *Stream) commit(group []*write) {
 	}
 }
 
+// commitBatch returns the sequence of the batch's last record. It sends every record in one envelope, where the
+// library's PublishMsgBatch would copy the headers of each.
 func (s *Stream) commitBatch(group []*write) (Sequence, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout)
-	defer cancel()
-	msgs := make([]*nats.Msg, len(group))
+	envelope, number := newEnvelope(), []string{""}
+	envelope.Header[jetstreamext.BatchIDHeader], envelope.Header[jetstreamext.BatchSeqHeader] = []string{rand.Text()[:batchIDBytes]}, number
 	for i, w := range group {
-		msgs[i] = w.msg
+		w.msg.putIn(envelope)
+		if number[0] = strconv.Itoa(i + 1); i == len(group)-1 {
+			break
+		}
+		if err := s.store.nc.PublishMsg(envelope); err != nil {
+			return 0, err
+		}
 	}
-	ack, err := jetstreamext.PublishMsgBatch(ctx, s.store.js, msgs, jetstreamext.BatchFlowControl{AckTimeout: appendTimeout})
-	if err != nil {
-		return 0, err
-	}
-	return Sequence(ack.Sequence), nil
+	envelope.Header[jetstreamext.BatchCommitHeader] = []string{"1"}
+	return acknowledged(s.store.nc.RequestMsg(envelope, appendTimeout))
 }
 
 func (s *Stream) commitEach(group []*write) {
