@@ -127,7 +127,8 @@ func (r *rig) tryStart(url string, options ...option) (*service, error) {
 
 func (r *rig) start(options ...option) *service {
 	r.Helper()
-	s, err := r.tryStart(r.server.URL(), options...)
+	asServeDoes := func(c *bus.Config) { c.HasSubscriber = r.server.HasSubscriber }
+	s, err := r.tryStart(r.server.URL(), append([]option{asServeDoes}, options...)...)
 	must(r, err)
 	return s
 }

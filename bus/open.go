@@ -59,7 +59,8 @@ func (s *Service) open(ctx context.Context) (err error) {
 	s.owner, err = owner.New(ctx, owner.Config{
 		Namespace: s.namespace, Store: s.store, Catalogs: s.catalogs, Index: s.index, Metrics: s.metrics, Log: s.cfg.Log,
 		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
-		Alone: s.cfg.Embedded, Publish: s.publish, Digests: s.digests, Leased: s.awaitLease, LeasedNow: s.leased, Resumed: s.outages.resumed,
+		Alone: s.cfg.Embedded, Publish: s.publish, HasSubscriber: s.cfg.HasSubscriber,
+		Digests: s.digests, Leased: s.awaitLease, LeasedNow: s.leased, Resumed: s.outages.resumed,
 	})
 	if err != nil {
 		return err

@@ -17,7 +17,8 @@ import (
 type state struct {
 	*recovery.State
 	catalog *catalog.Catalog
-	assumed bool // the log has not been read, in the belief that the id is new
+	seed    string // for the next draw; it stays secret until a record has used it
+	assumed bool   // the log has not been read, in the belief that the id is new
 }
 
 // failure is why a lobby cannot be loaded. It fails that lobby and no other.
@@ -134,5 +135,5 @@ func (l *Lobby) adopt(s *recovery.State) {
 	} else {
 		l.bucket.owner.Index.Remove(l.id)
 	}
-	l.publisher.Loaded(&s.Views)
+	l.publisher.Loaded(s.Views)
 }

@@ -37,6 +37,7 @@ type Lobby struct {
 	publisher publish.Publisher
 	resumed   time.Time // when it last could not load or store
 	beat      time.Time // when its game server last called servers.beat
+	packAt    time.Time // when its state is packed, unless a task comes first
 	reserved  string    // the join code that is set aside for the present step
 	stalled   bool      // a timer is due that the store has no room for
 	touched   bool      // it has been to the log, so what a scan read beforehand may be old
@@ -94,7 +95,7 @@ func (l *Lobby) Views() (*projections.Views, error) {
 	if !l.state.Created() {
 		return nil, reply.Refuse(domain.CodeLobbyNotFound, "there is no lobby %s", l.id)
 	}
-	return &l.state.Views, nil
+	return l.state.Views, nil
 }
 
 // Beat notes that the lobby's game server is alive. It stores nothing, and refuses a server that is not the lobby's.

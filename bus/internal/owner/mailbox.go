@@ -106,18 +106,21 @@ func (l *Lobby) run() {
 	defer l.bucket.owner.running.Add(-1)
 	for {
 		due, task, more := l.next()
-		switch {
-		case !more:
+		if !more {
 			return
-		case task != nil:
+		}
+		if l.state != nil {
+			l.state.Unpack()
+		}
+		if task != nil {
 			l.serve(task)
-		default:
+		} else {
 			l.doChores(due)
 		}
 		if l.state != nil {
-			l.publisher.Flush(&l.state.Views, due.timer)
+			l.publisher.Flush(l.state.Views, due.timer)
 		}
-		l.schedule()
+		l.schedule(due.timer)
 	}
 }
 

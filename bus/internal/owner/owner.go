@@ -58,6 +58,8 @@ type Config struct {
 	Alone bool
 	// Publish keeps neither argument.
 	Publish func(subject string, data []byte)
+	// HasSubscriber is false only for a subject on which a message would surely reach nobody.
+	HasSubscriber func(subject string) bool
 	// Leased reports whether the buckets are still surely this process's. It may wait a moment to find out.
 	Leased func() bool
 	// LeasedNow is Leased without the wait.
@@ -100,7 +102,8 @@ func New(ctx context.Context, cfg Config) (*Owner, error) {
 		vouched: map[*store.Stream]string{}, loads: make(chan struct{}, maxLoads), runnable: make(chan *Lobby),
 	}
 	o.publishing = publish.Config{
-		Namespace: cfg.Namespace, Send: cfg.Publish, Now: cfg.Now, Running: func() int { return int(o.running.Load()) },
+		Namespace: cfg.Namespace, Send: cfg.Publish, HasSubscriber: cfg.HasSubscriber, Now: cfg.Now,
+		Running: func() int { return int(o.running.Load()) },
 	}
 	o.sampledLog = cfg.Log.Sample(&zerolog.BurstSampler{Burst: 5, Period: time.Second})
 	for number, stream := range cfg.Store.Streams() {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jonboulle/clockwork"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -43,10 +44,15 @@ func openStore(t *testing.T, synced bool) (*store.Store, *nats.Conn) {
 
 // startOwner returns an owner with every bucket.
 func startOwner(t *testing.T, s *store.Store, publish func(string, []byte)) *Owner {
+	return startOwnerWith(t, s, publish, clockwork.NewRealClock())
+}
+
+func startOwnerWith(t *testing.T, s *store.Store, publish func(string, []byte), clock clockwork.Clock) *Owner {
 	o, err := New(t.Context(), Config{
 		Namespace: "muster", Store: s, Catalogs: catalogs.New(s.Meta, true), Index: directory.New(), Metrics: metrics.New(),
-		Now: time.Now, AfterFunc: func(d time.Duration, f func()) Timer { return time.AfterFunc(d, f) },
-		Publish: publish, Resumed: func() time.Time { return time.Time{} }, Leased: func() bool { return true },
+		Now: clock.Now, AfterFunc: func(d time.Duration, f func()) Timer { return clock.AfterFunc(d, f) },
+		Publish: publish, HasSubscriber: func(string) bool { return true },
+		Resumed: func() time.Time { return time.Time{} }, Leased: func() bool { return true },
 		LeasedNow: func() bool { return true }, Digests: digests.NewSender(publish),
 	})
 	must(t, err)
@@ -153,5 +159,34 @@ func TestALobbyThatPanicsInRecoveryDoesNotHoldUpListings(t *testing.T) {
 	must(t, err)
 	if o.Index.Len() != 1 {
 		t.Errorf("%d lobbies are listed", o.Index.Len())
+	}
+}
+
+func TestAnIdleLobbyIsPackedAndStillHasItsTimer(t *testing.T) {
+	t.Parallel()
+	s, _ := openStore(t, false)
+	clock, closed := clockwork.NewFakeClock(), make(chan bool, 1)
+	o := startOwnerWith(t, s, func(subject string, data []byte) {
+		if subject == "muster.events.l" && strings.Contains(string(data), "lobby_closed") {
+			closed <- true
+		}
+	}, clock)
+	must(t, <-create(t, o, "l"))
+	b := o.buckets[wire.Bucket("l")].Load()
+	packedAfter := func(wait time.Duration) bool {
+		must(t, clock.BlockUntilContext(t.Context(), 1))
+		clock.Advance(wait)
+		must(t, clock.BlockUntilContext(t.Context(), 1))
+		b.running.Wait()
+		return b.lobbies["l"].state.Rules == nil
+	}
+	if packedAfter(packAfter-time.Millisecond) || !packedAfter(time.Millisecond) {
+		t.Fatalf("the lobby was not packed after exactly %s", packAfter)
+	}
+	clock.Advance(time.Hour)
+	select {
+	case <-closed:
+	case <-time.After(30 * time.Second):
+		t.Error("the packed lobby did not close when it was due to")
 	}
 }

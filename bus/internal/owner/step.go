@@ -90,7 +90,10 @@ func (l *Lobby) prepare(req *domain.Request, mayAssume bool) (domain.Env, error)
 	} else if err := l.load(); err != nil {
 		return domain.Env{}, err
 	}
-	env := domain.Env{Resumed: l.resumedAt(), Salt: o.salt, Seed: rand.Text(), Beat: l.beat}
+	if l.state.seed == "" {
+		l.state.seed = rand.Text()
+	}
+	env := domain.Env{Resumed: l.resumedAt(), Salt: o.salt, Seed: l.state.seed, Beat: l.beat}
 	if req != nil && req.Command == (domain.NewCode{}) {
 		env.Code = b.reserveCode(l)
 	}
@@ -151,6 +154,9 @@ func (l *Lobby) stored(record *domain.Record, encoded []byte, at store.Sequence)
 	phase, stage, since := s.Views.Phase(), s.Views.Stage(), s.StageSince
 	output := s.Add(record, at)
 	s.assumed, l.stalled, l.exists = false, false, true
+	if record.Inputs.Seed != "" {
+		s.seed = ""
+	}
 	entry := s.Entry()
 	if record.Revision == 1 {
 		l.bucket.identify(l, entry.Listing.Code, at, time.Now())
@@ -165,7 +171,7 @@ func (l *Lobby) stored(record *domain.Record, encoded []byte, at store.Sequence)
 		o.Metrics.TimerLateness.Observe(o.Now().Sub(record.At).Seconds())
 	}
 	o.Index.Put(entry)
-	l.publisher.Stored(&s.Views, encoded, output, entry.Listing.Phase != phase)
+	l.publisher.Stored(s.Views, record, encoded, output, entry.Listing.Phase != phase)
 	o.logRecord(record)
 }
 

@@ -12,6 +12,9 @@ const (
 	linger       = 2 * time.Second
 	retryPause   = 500 * time.Millisecond
 	failurePause = time.Minute
+	// packAfter is how long a lobby is left alone before its state is packed. Packing and unpacking cost about as much as
+	// a command.
+	packAfter = 10 * time.Second
 )
 
 // doChores reads the lobby again if it lacks a record, and fires its timers.
@@ -40,13 +43,24 @@ func (l *Lobby) catchUp() error {
 	if _, err := l.step(nil); err != nil {
 		return err
 	}
-	l.publisher.CatchUp(&l.state.Views)
+	l.publisher.CatchUp(l.state.Views)
 	return nil
 }
 
-// schedule sets the timer for the next thing that the lobby has to do unasked.
-func (l *Lobby) schedule() {
-	wait, needed := l.nextWake()
+// schedule sets the timer for the next thing that the lobby has to do unasked. That may be to pack its state.
+func (l *Lobby) schedule(timerFired bool) {
+	now := l.bucket.owner.Now()
+	if !timerFired {
+		l.packAt = now.Add(packAfter)
+	}
+	wait, needed := l.nextWake(now)
+	switch untilPack := l.packAt.Sub(now); {
+	case l.state == nil:
+	case untilPack > 0:
+		wait = min(wait, untilPack)
+	case wait > packAfter:
+		l.state.Pack()
+	}
 	switch {
 	case !needed:
 	case l.timer == nil:
@@ -56,7 +70,7 @@ func (l *Lobby) schedule() {
 	}
 }
 
-func (l *Lobby) nextWake() (time.Duration, bool) {
+func (l *Lobby) nextWake(now time.Time) (time.Duration, bool) {
 	switch {
 	case l.failure != nil:
 		return failurePause, true
@@ -68,9 +82,8 @@ func (l *Lobby) nextWake() (time.Duration, bool) {
 	if l.lingering {
 		return linger, l.exists
 	}
-	now := l.bucket.owner.Now()
 	if l.stalled {
 		due = l.state.Views.Lobby().ExpiresAt // Its close is the one record that needs no room.
 	}
-	return max(l.publisher.Wait(&l.state.Views, now, due.Sub(now)), 0), true
+	return max(l.publisher.Wait(l.state.Views, now, due.Sub(now)), 0), true
 }

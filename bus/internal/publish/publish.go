@@ -4,6 +4,7 @@ package publish
 import (
 	"hash/maphash"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/muster/muster/domain"
@@ -14,9 +15,10 @@ import (
 
 // Views are most of what a command costs, so under load they skip revisions.
 const (
-	// The service is busy while busyLobbies are running at once. One lobby's views are then gapPerLobby apart for each
-	// running lobby, within these bounds.
+	// Once busyLobbies are running at once, the service is busy for a spell, since commands arrive in waves. One lobby's
+	// views are then gapPerLobby apart for each running lobby, within these bounds.
 	busyLobbies       = 32
+	busySpell         = 50 * time.Millisecond
 	gapPerLobby       = 200 * time.Microsecond
 	leastGap, mostGap = 10 * time.Millisecond, 100 * time.Millisecond
 	// maxSkipped is the most revisions that the published views ever fall behind.
@@ -33,16 +35,24 @@ type Config struct {
 	Namespace wire.Namespace
 	// Send keeps neither argument.
 	Send func(subject string, data []byte)
-	Now  func() time.Time
+	// HasSubscriber is false only for a subject on which a message would surely reach nobody.
+	HasSubscriber func(subject string) bool
+	Now           func() time.Time
 	// Running returns how many lobbies are at work now.
 	Running func() int
+
+	busyUntil atomic.Pointer[time.Time] // by the real clock
 }
 
 // viewGap returns the least time between one lobby's views under the present load.
 func (c *Config) viewGap() time.Duration {
-	running := c.Running()
-	if running < busyLobbies {
+	running, until := c.Running(), c.busyUntil.Load()
+	stillBusy := until != nil && time.Until(*until) > 0
+	switch {
+	case running < busyLobbies && !stillBusy:
 		return 0
+	case !stillBusy:
+		c.busyUntil.Store(new(time.Now().Add(busySpell)))
 	}
 	return min(max(time.Duration(running)*gapPerLobby, leastGap), mostGap)
 }
@@ -78,11 +88,11 @@ func New(config *Config, lobby domain.LobbyID) Publisher {
 }
 
 // Stored publishes a record that this process has just stored, and all that follows from it.
-func (p *Publisher) Stored(views *projections.Views, encoded []byte, out projections.Output, newPhase bool) {
+func (p *Publisher) Stored(views *projections.Views, record *domain.Record, encoded []byte, out projections.Output, newPhase bool) {
 	if views.Revision() == 1 {
 		p.reset()
 	}
-	p.sendRecord(views.Revision(), encoded)
+	p.sendRecord(record, encoded)
 	for i, view := range protocol.Views {
 		if view.Published() && view.Changed(out) {
 			p.changed |= 1 << i
@@ -96,7 +106,7 @@ func (p *Publisher) Stored(views *projections.Views, encoded []byte, out project
 // Read publishes a record that was read from the log, if subscribers are known to lack it.
 func (p *Publisher) Read(record *domain.Record, encoded []byte, out projections.Output) {
 	if p.known && record.Revision > p.revision {
-		p.sendRecord(record.Revision, encoded)
+		p.sendRecord(record, encoded)
 		p.sendOutput(out)
 	}
 }

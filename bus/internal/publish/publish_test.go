@@ -13,3 +13,19 @@ func TestTheGapBetweenViewsGrowsWithTheLoad(t *testing.T) {
 		}
 	}
 }
+
+func TestTheServiceStaysBusyForASpell(t *testing.T) {
+	running := busyLobbies
+	config := Config{Running: func() int { return running }}
+	config.viewGap()
+	if config.busyUntil.Load() == nil {
+		t.Fatal("no spell has begun")
+	}
+	running = 1
+	for ends, want := range map[time.Duration]time.Duration{time.Hour: leastGap, -time.Second: 0} {
+		config.busyUntil.Store(new(time.Now().Add(ends)))
+		if got := config.viewGap(); got != want {
+			t.Errorf("in a spell that ends in %s the gap is %s, want %s", ends, got, want)
+		}
+	}
+}

@@ -14,25 +14,42 @@ import (
 
 var countdownRow = slices.IndexFunc(protocol.Views, func(v protocol.View) bool { return v.Name == projections.ViewCountdown })
 
-func (p *Publisher) sendRecord(revision domain.Revision, encoded []byte) {
-	p.revision = revision
-	p.config.Send(p.config.Namespace.Events(p.lobby), encoded)
-	if bytes.Contains(encoded, []byte(`"reserved":true`)) { // A record that only has these words does its readers no harm.
-		p.config.Send(p.config.Namespace.Reservations(), encoded)
+func (p *Publisher) sendRecord(record *domain.Record, encoded []byte) {
+	p.revision = record.Revision
+	p.send(p.config.Namespace.Events(p.lobby), encoded)
+	if slices.ContainsFunc(record.Events, reserves) {
+		p.send(p.config.Namespace.Reservations(), encoded)
 	}
 }
 
+func reserves(e domain.Event) bool {
+	joined, joins := e.(domain.PlayerJoined)
+	return joins && joined.Reserved
+}
+
 func (p *Publisher) sendOutput(out projections.Output) {
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
 	for i := range out.Notifications {
 		n := &out.Notifications[i]
-		*buffer = jsonout.Value((*buffer)[:0], n)
-		p.config.Send(p.config.Namespace.Notify(p.lobby, string(n.Viewer)), *buffer)
+		p.sendValue(p.config.Namespace.Notify(p.lobby, string(n.Viewer)), n)
 	}
 	for i := range out.Analytics {
-		*buffer = jsonout.Value((*buffer)[:0], &out.Analytics[i])
-		p.config.Send(p.config.Namespace.Analytics(p.lobby), *buffer)
+		p.sendValue(p.config.Namespace.Analytics(p.lobby), &out.Analytics[i])
+	}
+}
+
+func (p *Publisher) send(subject string, message []byte) {
+	if p.config.HasSubscriber(subject) {
+		p.config.Send(subject, message)
+	}
+}
+
+// sendValue encodes a value only if someone would get it.
+func (p *Publisher) sendValue(subject string, value any) {
+	if p.config.HasSubscriber(subject) {
+		buffer := buffers.Get().(*[]byte)
+		defer buffers.Put(buffer)
+		*buffer = jsonout.Value((*buffer)[:0], value)
+		p.config.Send(subject, *buffer)
 	}
 }
 
@@ -62,6 +79,6 @@ func (p *Publisher) sendView(views *projections.Views, row int) {
 	}
 	if hash := maphash.Bytes(hashSeed, content); hash != p.hashes[row] {
 		p.hashes[row] = hash
-		p.config.Send(p.config.Namespace.View(p.lobby, name), message)
+		p.send(p.config.Namespace.View(p.lobby, name), message)
 	}
 }

@@ -14,7 +14,7 @@ import (
 // State is a lobby as its stored records make it.
 type State struct {
 	Rules *domain.Lobby
-	Views projections.Views
+	Views *projections.Views
 	// Sequences holds the sequence of each revision.
 	Sequences []store.Sequence
 	// Last is the last sequence on the lobby's subject, which the next append expects.
@@ -26,6 +26,7 @@ type State struct {
 
 	members directory.Members
 	remnant *remnant
+	packed  *packedFolds
 }
 
 // remnant describes the stored records of a lobby that has lost its first.
@@ -38,7 +39,9 @@ type remnant struct {
 var ErrUnreadable = errors.New("cannot be read")
 
 // NewState returns a lobby that has no records.
-func NewState(id domain.LobbyID) *State { return &State{Rules: domain.NewLobby(id)} }
+func NewState(id domain.LobbyID) *State {
+	return &State{Rules: domain.NewLobby(id), Views: new(projections.Views)}
+}
 
 // Created reports whether the lobby has its first record.
 func (s *State) Created() bool { return len(s.Sequences) > 0 }

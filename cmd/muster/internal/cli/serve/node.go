@@ -77,13 +77,16 @@ func (n *node) start(ctx context.Context, catalogs []namedCatalog) error {
 	if err != nil {
 		return err
 	}
-	n.service, err = bus.Start(ctx, conn, bus.Config{
+	config := bus.Config{
 		Namespace: flags.Namespace, Embedded: n.server != nil, Synced: interval == 0, SyncInterval: interval,
 		Replicas: flags.Replicas, AcceptDataLoss: flags.AcceptDataLoss,
 		Retention: flags.Retention, MaxStore: int64(flags.MaxStore), InboxPrefixes: flags.InboxPrefix,
 		Version: version.String(), Log: n.log,
-	})
-	if err != nil {
+	}
+	if n.server != nil {
+		config.HasSubscriber = n.server.HasSubscriber
+	}
+	if n.service, err = bus.Start(ctx, conn, config); err != nil {
 		return err
 	}
 	return n.loadCatalogs(ctx, catalogs)
