@@ -21,11 +21,13 @@ import (
 
 // driver plays lobby lives in a number of slots, each with one command in flight, while a subscriber takes all views.
 type driver struct {
-	sender *client.Client
-	life   script
-	prefix string
-	slots  []slot
-	began  time.Time
+	sender     *client.Client
+	subscriber *nats.Conn
+	views      string // the subject of them all
+	life       script
+	prefix     string
+	slots      []slot
+	began      time.Time
 
 	mu   sync.Mutex
 	seen []time.Duration // from a command being sent to a view that shows it reaching the subscriber
@@ -45,8 +47,16 @@ func newDriver(sender *client.Client, life script, lobbies int) *driver {
 	return p
 }
 
-// play is a [playFunc].
+// play is a [playFunc]. The subscriber listens only during the turn.
 func (p *driver) play(ctx context.Context, turn turn) ([]time.Duration, error) {
+	views, err := p.subscriber.Subscribe(p.views, p.watch)
+	if err == nil {
+		defer func() { _ = views.Drain() }() // It fails only on a closed connection.
+		err = p.subscriber.Flush()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("subscribing to the views: %w", err)
+	}
 	return inSlots(ctx, len(p.slots), func(ctx context.Context, i int) (took []time.Duration, err error) {
 		for s := &p.slots[i]; time.Now().Before(turn.end); s.lives++ {
 			lobby := domain.LobbyID(p.prefix + strconv.Itoa(i) + "-" + strconv.Itoa(s.lives))
@@ -190,12 +200,7 @@ func setUpLives(ctx context.Context, target Target, plan Plan) (p *driver, close
 	if err != nil {
 		return nil, closeAll, err
 	}
-	p, subscriber := newDriver(clients[0], plan.Workload.script(cast), plan.Lobbies), clients[1].Conn()
-	if _, err = subscriber.Subscribe(target.Namespace.View("*", "*"), p.watch); err == nil {
-		err = subscriber.Flush()
-	}
-	if err != nil {
-		return nil, closeAll, fmt.Errorf("subscribing to the views: %w", err)
-	}
+	p = newDriver(clients[0], plan.Workload.script(cast), plan.Lobbies)
+	p.subscriber, p.views = clients[1].Conn(), target.Namespace.View("*", "*")
 	return p, closeAll, nil
 }
