@@ -2,14 +2,11 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"github.com/synadia-io/orbit.go/jetstreamext"
 )
 
 // Group commit. A server with one replica fsyncs once for each message, but only a few times for an atomic batch.
@@ -22,7 +19,6 @@ const (
 	longestGather = 4 * time.Millisecond
 	maxBatch      = 1000 // the engine's limit
 	maxBatchBytes = 4 << 20
-	batchIDBytes  = 12 // The id is stored with each record.
 )
 
 type write struct {
@@ -62,9 +58,10 @@ func (s *Stream) commitGroups(ctx context.Context) {
 		case first := <-s.waiting:
 			group = append(group[:0], first)
 		}
-		group = s.gather(group, expected, patience)
+		early := s.newBatch()
+		group = s.gather(group, early, expected, patience)
 		began := time.Now()
-		s.commit(group)
+		s.commit(group, early)
 		// Senders that were answered together come back together.
 		expected, patience = len(group)+len(s.waiting), time.Since(began)
 		clear(group)
@@ -72,8 +69,9 @@ func (s *Stream) commitGroups(ctx context.Context) {
 }
 
 // gather adds the waiting writes to a group. If the last group was large enough for a batch, gather waits a moment
-// for about as many, because two half batches take nearly twice as long as a whole one.
-func (s *Stream) gather(group []*write, expected int, patience time.Duration) []*write {
+// for about as many, because two half batches take nearly twice as long as a whole one. Meanwhile it stages
+// them in the batch, so that the server's fixed cost of opening one is paid during the wait.
+func (s *Stream) gather(group []*write, early *batch, expected int, patience time.Duration) []*write {
 	var timeUp <-chan time.Time
 	expected = min(expected*9/10, ampleBatch)
 	if expected >= minBatch {
@@ -82,6 +80,9 @@ func (s *Stream) gather(group []*write, expected int, patience time.Duration) []
 	for size := 0; len(group) < maxBatch && size < maxBatchBytes; {
 		if len(s.waiting) == 0 && (timeUp == nil || len(group) >= expected) {
 			break
+		}
+		if timeUp != nil {
+			early.stage(group)
 		}
 		select {
 		case next := <-s.waiting:
@@ -95,38 +96,20 @@ func (s *Stream) gather(group []*write, expected int, patience time.Duration) []
 
 // commit gives each write its own result. One stale expectation refuses a whole batch, so a refused batch is
 // halved until the write at fault stands alone.
-func (s *Stream) commit(group []*write) {
-	if len(group) < minBatch {
+func (s *Stream) commit(group []*write, b *batch) {
+	if len(group) < minBatch && b.sent == 0 {
 		s.commitEach(group)
 		return
 	}
-	last, err := s.commitBatch(group)
+	last, err := b.commit(group)
 	if _, refused := errors.AsType[*jetstream.APIError](err); refused {
-		s.commit(group[:len(group)/2])
-		s.commit(group[len(group)/2:])
+		s.commit(group[:len(group)/2], s.newBatch())
+		s.commit(group[len(group)/2:], s.newBatch())
 		return
 	}
 	for i, w := range group {
 		w.finish(last-Sequence(len(group)-1-i), err)
 	}
-}
-
-// commitBatch returns the sequence of the batch's last record. It sends every record in one envelope, where the
-// library's PublishMsgBatch would copy the headers of each.
-func (s *Stream) commitBatch(group []*write) (Sequence, error) {
-	envelope, number := newEnvelope(), []string{""}
-	envelope.Header[jetstreamext.BatchIDHeader], envelope.Header[jetstreamext.BatchSeqHeader] = []string{rand.Text()[:batchIDBytes]}, number
-	for i, w := range group {
-		w.msg.putIn(envelope)
-		if number[0] = strconv.Itoa(i + 1); i == len(group)-1 {
-			break
-		}
-		if err := s.store.nc.PublishMsg(envelope); err != nil {
-			return 0, err
-		}
-	}
-	envelope.Header[jetstreamext.BatchCommitHeader] = []string{"1"}
-	return acknowledged(s.store.nc.RequestMsg(envelope, appendTimeout))
 }
 
 func (s *Stream) commitEach(group []*write) {
