@@ -5,8 +5,11 @@ import (
 	"github.com/muster/muster/internal/standing"
 )
 
-func (v *Views) standing() *standing.Lobby {
-	return &standing.Lobby{
+// standing is short enough to be inlined, which keeps its result off the heap.
+func (v *Views) standing() *standing.Lobby { return new(v.standingNow()) }
+
+func (v *Views) standingNow() standing.Lobby {
+	return standing.Lobby{
 		Terms: v.lobby.Settings.Terms(), Roster: &v.roster, Stage: string(v.countdown.stage), Locked: v.countdown.locked,
 		Intermission: v.countdown.intermission, Blocked: v.countdown.blocked,
 	}
