@@ -55,7 +55,7 @@ func (l *Lobby) schedule(timerFired bool) {
 	}
 	wait, needed := l.nextWake(now)
 	switch untilPack := l.packAt.Sub(now); {
-	case l.state == nil:
+	case l.state == nil, l.lingering:
 	case untilPack > 0:
 		wait = min(wait, untilPack)
 	case wait > packAfter:

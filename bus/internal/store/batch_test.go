@@ -1,0 +1,37 @@
+package store
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestAStagedBatchStoresNothingEarlyAndGivesEachWriteItsOwnResult(t *testing.T) {
+	s := openStore(t)
+	stream := s.Streams()[0]
+	staged := func(writes ...fenced) (group []*write, b *batch) {
+		b = stream.newBatch()
+		for _, msg := range writes {
+			msg.subject, msg.data = s.namespace.Log(msg.subject), []byte("{}")
+			group = append(group, &write{msg: msg, done: make(chan struct{})})
+			b.stage(group)
+		}
+		return group, b
+	}
+	whole, b := staged(fenced{subject: "a", secret: "verifier"}, fenced{subject: "b"}, fenced{subject: "c"})
+	if last, err := stream.Last(t.Context()); last != 0 || b.sent != 2 || err != nil {
+		t.Fatalf("with %d records staged the stream ends at %d: %v", b.sent, last, err)
+	}
+	stream.commit(whole, b)
+	for i, secret := range []string{"verifier", "", ""} {
+		entry, err := stream.Get(t.Context(), whole[i].at)
+		if must(t, errors.Join(whole[i].err, err)); entry.Lobby != "abc"[i:i+1] || entry.Secret != secret {
+			t.Errorf("write %d was stored as %+v", i, entry)
+		}
+	}
+
+	mixed, b := staged(fenced{subject: "a"}, fenced{subject: "b", expected: whole[1].at})
+	stream.commit(mixed, b)
+	if !errors.Is(explain("", mixed[0].err), ErrConflict) || mixed[1].err != nil || mixed[1].at != 4 {
+		t.Errorf("the stale write got %v, and the good one %d and %v", mixed[0].err, mixed[1].at, mixed[1].err)
+	}
+}
