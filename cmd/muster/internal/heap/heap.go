@@ -15,12 +15,10 @@ import (
 )
 
 const (
-	// A small heap may grow by half a second's allocations between collections, within these bounds.
-	leastHeadroom, mostHeadroom = 48 << 20, 128 << 20
-
-	leastPercent = 40      // the GOGC of a large heap
-	idleBytes    = 1 << 20 // the most that is allocated in a second of rest
-	collectorOff = -1
+	leastHeadroom = 48 << 20 // bytes that the heap may always grow by between collections
+	leastPercent  = 40       // the GOGC of a large heap
+	idleBytes     = 1 << 20  // the most that is allocated in a second of rest
+	collectorOff  = -1
 	// After so many seconds of rest, the heap's headroom goes back to the system.
 	secondsToSettle = 3
 )
@@ -71,9 +69,8 @@ func (r reading) resting() bool { return r.lately < idleBytes }
 
 // collectorPercent returns the GOGC that suits the heap.
 func (r reading) collectorPercent() int {
-	headroom := min(max(r.lately/2, leastHeadroom), mostHeadroom)
 	// A heap that grows quickly from nothing must not overshoot by much.
-	percent := max(leastPercent, 100*headroom/max(r.live, headroom/4))
+	percent := max(leastPercent, 100*leastHeadroom/max(r.live, leastHeadroom/4))
 	// A small heap is cheap to collect, and a burst could multiply it before the collector is back on.
 	if r.resting() && percent == leastPercent && r.used < r.live+r.live*percent/100 {
 		return collectorOff

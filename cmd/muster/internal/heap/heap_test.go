@@ -8,8 +8,6 @@ func TestTheCollectorRestsOnlyWithALargeHeapThatHasHeadroom(t *testing.T) {
 	for now, want := range map[reading]int{
 		{lately: 2 * mib}:                                       400,
 		{live: 48 * mib, used: 50 * mib}:                        100,
-		{live: 48 * mib, lately: 192 * mib}:                     200,
-		{live: 64 * mib, lately: 900 * mib}:                     200,
 		{live: 1000 * mib, used: 1100 * mib, lately: 900 * mib}: 40,
 		{live: 1000 * mib, used: 1100 * mib}:                    collectorOff,
 		{live: 1000 * mib, used: 1400 * mib}:                    40,
