@@ -44,18 +44,24 @@ func measure(b *testing.B, flags ...string) (found benchload.Lives) {
 	return found
 }
 
-// inTurns measures two services in turns, and gives the median rate and CPU of each.
-func inTurns(b *testing.B, lobbies string, flags [2][]string) (rate, cpu [2]float64) {
-	var rates, cpus [2][]float64
+// inTurns measures two services in turns, and reports the second against the first. The machine's speed drifts, so each
+// ratio is the median over pairs of neighbouring turns.
+func inTurns(b *testing.B, lobbies string, flags [2][]string) {
+	figures := map[string][]float64{}
 	for b.Loop() {
+		var rate, cpu [2]float64
 		for i := range flags {
 			found := measure(b, append(flags[i], "--lobbies", lobbies, "--rounds=1", "--duration=3s")...)
-			rates[i], cpus[i] = append(rates[i], found.Commands.PerSecond), append(cpus[i], *found.MicrosPerCommand)
+			rate[i], cpu[i] = found.Commands.PerSecond, *found.MicrosPerCommand
+		}
+		for unit, value := range map[string]float64{"commands/s": rate[1], "µs": cpu[1], "x-rate": rate[1] / rate[0], "x-cpu": cpu[1] / cpu[0]} {
+			figures[unit] = append(figures[unit], value)
 		}
 	}
-	median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
 	b.ReportMetric(0, "ns/op")
-	return [2]float64{median(rates[0]), median(rates[1])}, [2]float64{median(cpus[0]), median(cpus[1])}
+	for unit, all := range figures {
+		b.ReportMetric(slices.Sorted(slices.Values(all))[len(all)/2], unit)
+	}
 }
 
 func BenchmarkAgainstTheFirstRelease(b *testing.B) {
@@ -66,10 +72,7 @@ func BenchmarkAgainstTheFirstRelease(b *testing.B) {
 				node := testservice.StartBinary(b, binary, "--sync", c.sync)
 				flags[i] = []string{"--server", node.URL, "--metrics", node.HTTP + "/metrics"}
 			}
-			rate, cpu := inTurns(b, c.lobbies, flags)
-			b.ReportMetric(rate[1], "commands/s")
-			b.ReportMetric(rate[1]/rate[0], "x-rate")
-			b.ReportMetric(cpu[1]/cpu[0], "x-cpu")
+			inTurns(b, c.lobbies, flags)
 		})
 	}
 }
@@ -93,12 +96,7 @@ func BenchmarkThreeReplicas(b *testing.B) {
 	one := startWorkers(b, cluster, 1)
 	for _, count := range []int{2, 4} {
 		b.Run(fmt.Sprint("workers=", count), func(b *testing.B) {
-			rate, cpu := inTurns(b, "512", [2][]string{one, startWorkers(b, cluster, count)})
-			b.ReportMetric(rate[0], "commands/s-with-one")
-			b.ReportMetric(cpu[0], "µs-with-one")
-			b.ReportMetric(rate[1], "commands/s")
-			b.ReportMetric(cpu[1], "µs")
-			b.ReportMetric(cpu[1]/cpu[0], "x-cpu")
+			inTurns(b, "512", [2][]string{one, startWorkers(b, cluster, count)})
 		})
 	}
 }
