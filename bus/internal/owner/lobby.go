@@ -49,7 +49,8 @@ type Lobby struct {
 // Decision is the stored record that answers a command.
 type Decision struct {
 	Record *domain.Record
-	JSON   []byte
+	// JSON is the record's encoding, which the caller may overwrite.
+	JSON []byte
 	// Duplicate says that the record was stored for an earlier request with the same id.
 	Duplicate bool
 }
