@@ -32,8 +32,8 @@ type whole struct {
 
 func TestAPackedValueComesBackEqual(t *testing.T) {
 	value := &whole{
-		small: math.MinInt8, large: math.MaxUint64, flags: []bool{false, true}, empty: []string{}, texts: []string{"", "ana", "", "bo", "ana"},
-		hashes: [][4]byte{{}, {1, 2, 3, 255}}, parts: []*part{{"ana", -0.5}, nil, {}}, lists: [][]int{nil, {}, {-1}}, anything: []any{nil, 1},
+		small: math.MinInt8, large: math.MaxUint64, flags: []bool{false, true}, none: nil, empty: []string{}, texts: []string{"", "ana", "", "bo", "ana"},
+		hashes: [][4]byte{{}, {1, 2, 3, 255}}, parts: []*part{{name: "ana", score: -0.5}, nil, {}}, lists: [][]int{nil, {}, {-1}}, anything: []any{nil, 1},
 		at: time.Unix(1, 2).UTC(), zoned: time.Unix(3, 4).In(time.FixedZone("east", 3600)),
 		shared: &part{name: "bo"}, byName: map[string]int{"ana": 1}, pair: [2]string{"a", "b"},
 	}
