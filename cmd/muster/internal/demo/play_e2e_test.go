@@ -69,7 +69,7 @@ func TestTwoBrowsersPlayAMatchThroughAKillOfTheService(t *testing.T) {
 	bo.tabTo("#act")
 	bo.press("\r")
 	ana.sees("#title", "Ban a hero")
-	ana.click(".hero input:enabled[value=rune], .hero input:enabled[value=willow], .hero input:enabled[value=nimbus]")
+	ana.click(".hero input:enabled") // Bo's Tab key has passed over the first hero, and must reach the others without it.
 	ana.picture("ban")
 	ana.click("#act")
 	ana.sees("#hint", "Waiting for Bo")

@@ -72,6 +72,8 @@ export class Picker {
       const isAvailable = isLockedIn ? hero.id === me?.character : !isBanned && !taken.includes(hero.id);
       if (!isAvailable && radio === document.activeElement) byId("act").focus();
       radio.disabled = !isAvailable;
+      // Chromium's Tab key returns to the radio that last had the focus, and skips the whole group if that one is disabled.
+      radio.name = isAvailable ? "hero" : "";
       radio.checked = isAvailable && hero.id === this.#wishes[this.#purpose];
       if (isBanned !== (label.querySelector(".cross") !== null)) label.querySelector("svg")?.replaceWith(portrait(hero, isBanned));
     }
