@@ -41,9 +41,6 @@ type Config struct {
 	MaxStore int64
 	// InboxPrefixes are how a reply subject may begin, besides _INBOX and _R_.
 	InboxPrefixes []string
-	// HasSubscriber, if it is set, reports whether a subject has a subscriber. The service then saves itself the records,
-	// views, notifications and analytics that nobody would get. Only a NATS server in the same process can tell in time.
-	HasSubscriber func(subject string) bool
 	// Version is what the info call reports.
 	Version string
 	// Clock times the lobbies. With nil it is the real one. Leases and time-outs always use the real one.
@@ -75,9 +72,6 @@ func (c *Config) complete() error {
 	c.Namespace, c.Retention = cmp.Or(c.Namespace, string(wire.DefaultNamespace)), cmp.Or(c.Retention, defaultRetention)
 	if c.Clock == nil {
 		c.Clock = realClock{}
-	}
-	if c.HasSubscriber == nil {
-		c.HasSubscriber = func(string) bool { return true }
 	}
 	switch {
 	case c.Retention < shortestRetention:

@@ -49,5 +49,22 @@ func (b *batch) commit(group []*write) (Sequence, error) {
 	}
 	last := b.next(group)
 	last.Header[jetstreamext.BatchCommitHeader] = []string{"1"}
-	return acknowledged(b.nc.RequestMsg(last, appendTimeout))
+	reply, err := b.nc.RequestMsg(last, appendTimeout)
+	at, err := acknowledged(reply, err)
+	if err == nil {
+		err = checkWhole(reply.Data, last.Header.Get(jetstreamext.BatchIDHeader), len(group))
+	}
+	return at, err
+}
+
+// checkWhole fails unless an acknowledgement is for all of a batch. Each record's sequence is counted back from the last.
+func checkWhole(reply []byte, id string, size int) error {
+	var ack struct {
+		Batch string `json:"batch"`
+		Count int    `json:"count"`
+	}
+	if decodeReply(reply, &ack) != nil || ack.Batch != id || ack.Count != size {
+		return jetstreamext.ErrInvalidBatchAck
+	}
+	return nil
 }

@@ -35,3 +35,16 @@ func TestAStagedBatchStoresNothingEarlyAndGivesEachWriteItsOwnResult(t *testing.
 		t.Errorf("the stale write got %v, and the good one %d and %v", mixed[0].err, mixed[1].at, mixed[1].err)
 	}
 }
+
+func TestABatchCountsAsStoredOnlyIfAllOfItIsAcknowledged(t *testing.T) {
+	for reply, whole := range map[string]bool{
+		`{"stream":"log","seq":9,"batch":"a","count":3}`: true,
+		`{"stream":"log","seq":9,"batch":"a","count":2}`: false,
+		`{"stream":"log","seq":9,"batch":"b","count":3}`: false,
+		`{"stream":"log","seq":9}`:                       false,
+	} {
+		if err := checkWhole([]byte(reply), "a", 3); (err == nil) != whole {
+			t.Errorf("%s gives %v", reply, err)
+		}
+	}
+}

@@ -77,16 +77,13 @@ func (n *node) start(ctx context.Context, catalogs []namedCatalog) error {
 	if err != nil {
 		return err
 	}
-	config := bus.Config{
+	n.service, err = bus.Start(ctx, conn, bus.Config{
 		Namespace: flags.Namespace, Embedded: n.server != nil, Synced: interval == 0, SyncInterval: interval,
 		Replicas: flags.Replicas, AcceptDataLoss: flags.AcceptDataLoss,
 		Retention: flags.Retention, MaxStore: int64(flags.MaxStore), InboxPrefixes: flags.InboxPrefix,
 		Version: version.String(), Log: n.log,
-	}
-	if n.server != nil {
-		config.HasSubscriber = n.server.HasSubscriber
-	}
-	if n.service, err = bus.Start(ctx, conn, config); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	return n.loadCatalogs(ctx, catalogs)
