@@ -47,6 +47,8 @@ type Config struct {
 	Clock Clock
 	// Log gets the service's messages. The zero value discards them.
 	Log zerolog.Logger
+
+	hasSubscriber func(subject string) bool // what [subscriberCheck] gives, unless a test has set it
 }
 
 // Clock tells the time and calls back later.

@@ -127,7 +127,7 @@ func (r *rig) tryStart(url string, options ...option) (*service, error) {
 
 func (r *rig) start(options ...option) *service {
 	r.Helper()
-	asServeDoes := func(c *bus.Config) { c.HasSubscriber = r.server.HasSubscriber }
+	asServeDoes := bus.WithSubscriberCheck(r.server.HasSubscriber)
 	s, err := r.tryStart(r.server.URL(), append([]option{asServeDoes}, options...)...)
 	must(r, err)
 	return s

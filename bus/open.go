@@ -23,6 +23,15 @@ func checkNotEmbedded(nc *nats.Conn, namespace string) error {
 	return nil
 }
 
+// subscriberCheck returns a function that is false only for a subject on which a message would reach nobody.
+// Only the embedded server can tell that in time.
+func subscriberCheck(nc *nats.Conn) func(subject string) bool {
+	if server, tells := nc.Opts.InProcessServer.(interface{ HasSubscriber(string) bool }); tells {
+		return server.HasSubscriber
+	}
+	return func(string) bool { return true }
+}
+
 // patiently tries until the attempt succeeds, fails for good, or ctx ends.
 func patiently(ctx context.Context, cfg *Config, attempt func(context.Context) error) error {
 	const pause, reminder = 250 * time.Millisecond, 5 * time.Second
@@ -59,7 +68,7 @@ func (s *Service) open(ctx context.Context) (err error) {
 	s.owner, err = owner.New(ctx, owner.Config{
 		Namespace: s.namespace, Store: s.store, Catalogs: s.catalogs, Index: s.index, Metrics: s.metrics, Log: s.cfg.Log,
 		Now: s.cfg.Clock.Now, AfterFunc: func(d time.Duration, f func()) owner.Timer { return s.cfg.Clock.AfterFunc(d, f) },
-		Alone: s.cfg.Embedded, Publish: s.publish, HasSubscriber: s.cfg.HasSubscriber,
+		Alone: s.cfg.Embedded, Publish: s.publish, HasSubscriber: s.cfg.hasSubscriber,
 		Digests: s.digests, Leased: s.awaitLease, LeasedNow: s.leased, Resumed: s.outages.resumed,
 	})
 	if err != nil {

@@ -12,9 +12,7 @@ import (
 func TestOnlyWhatHasASubscriberIsPublished(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.start(func(c *bus.Config) {
-		c.HasSubscriber = func(subject string) bool { return strings.Contains(subject, ".heard") }
-	})
+	r.start(bus.WithSubscriberCheck(func(subject string) bool { return strings.Contains(subject, ".heard") }))
 	var feeds []feed
 	for _, kind := range []string{"events", "view", "notify", "analytics"} {
 		feeds = append(feeds, r.subscribe(kind+".>"))
@@ -26,6 +24,19 @@ func TestOnlyWhatHasASubscriberIsPublished(t *testing.T) {
 	for _, f := range feeds {
 		contains(t, f.next().raw, `"lobby":"heard"`)
 	}
+}
+
+func TestOnlyAConnectionInTheServersProcessKnowsOfSubscribers(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	inProcess, err := r.server.Connect()
+	must(t, err)
+	defer inProcess.Close()
+	r.subscribe("events.heard")
+	near, far := bus.SubscriberCheck(inProcess), bus.SubscriberCheck(r.nc)
+	equal(t, "in the process, with a subscriber", near("muster.events.heard"), true)
+	equal(t, "in the process, with none", near("muster.events.unheard"), false)
+	equal(t, "over TCP, with none", far("muster.events.unheard"), true)
 }
 
 func TestEachRecordThatDrawsHasASeedOfItsOwn(t *testing.T) {

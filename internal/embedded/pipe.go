@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"sync"
 	"time"
-
-	"github.com/nats-io/nats-server/v2/server"
 )
 
 // pipeBuffer is how far an in-process client may run ahead of the server, as a socket's buffer would let it.
@@ -14,7 +12,9 @@ const pipeBuffer = 1 << 20
 
 // bufferedPipes makes in-process connections whose writes do not wait for the server. The client library holds its
 // lock while it writes, and over a bare pipe every publisher then stalls until the server has read.
-type bufferedPipes struct{ engine *server.Server }
+//
+// Package bus finds [Server.HasSubscriber] here, through its connection's options.
+type bufferedPipes struct{ *Server }
 
 func (p bufferedPipes) InProcessConn() (net.Conn, error) {
 	pipe, err := p.engine.InProcessConn()

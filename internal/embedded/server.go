@@ -110,7 +110,7 @@ func (s *Server) URL() string { return s.url }
 // with access.ServiceInbox.
 func (s *Server) Connect(opts ...nats.Option) (*nats.Conn, error) {
 	conn, err := nats.Connect("", append([]nats.Option{
-		nats.InProcessServer(bufferedPipes{s.engine}),
+		nats.InProcessServer(bufferedPipes{s}),
 		nats.UserInfo(access.ServiceUser, s.secret),
 		nats.Name("muster"),
 		nats.Timeout(handshakeTimeout),
