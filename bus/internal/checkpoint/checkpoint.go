@@ -5,7 +5,6 @@ import (
 	"context"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
@@ -14,12 +13,8 @@ import (
 	"github.com/muster/muster/internal/jsonout"
 )
 
-const (
-	// Period is how often an owner saves the checkpoints that need it.
-	Period = 10 * time.Second
-	// atOnce bounds the reads or writes of checkpoints that are in flight.
-	atOnce = 16
-)
+// atOnce bounds the reads or writes of checkpoints that are in flight.
+const atOnce = 16
 
 // Checkpoint names every aggregate of a bucket that was live at a position of its stream. It is a cache: without
 // one, recovery reads the stream from its beginning.

@@ -164,14 +164,19 @@ func (r *rig) start() {
 // crash drops all that is in memory. It first saves checkpoints that are past every record, if asked to.
 func (r *rig) crash(checkpoints bool) {
 	if checkpoints {
-		last, err := r.store.Streams()[0].Last(r.Context())
-		must(r.T, err)
-		r.eventually("the follower passes every record", func() bool { return r.followers[r.store.Streams()[0]].Position() == last })
-		r.saveCheckpoints(r.Context(), protocol.AllBuckets(), 0)
+		r.checkpoint(func(staleness) bool { return true })
 	}
 	r.Close()
 	r.locked(func() { r.lose, r.loseAnswers, r.attempts = false, false, 0 })
 	r.start()
+}
+
+// checkpoint saves the checkpoints that are due, once the follower has passed every record.
+func (r *rig) checkpoint(due func(staleness) bool) {
+	last, err := r.store.Streams()[0].Last(r.Context())
+	must(r.T, err)
+	r.eventually("the follower passes every record", func() bool { return r.followers[r.store.Streams()[0]].Position() == last })
+	r.saveCheckpoints(r.Context(), protocol.AllBuckets(), due)
 }
 
 func (r *rig) locked(work func()) {

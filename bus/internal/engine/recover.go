@@ -1,21 +1,12 @@
 package engine
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/muster/muster/bus/internal/checkpoint"
 	"github.com/muster/muster/bus/internal/store"
-	"github.com/muster/muster/internal/protocol"
-)
-
-// How far a stream may run past a bucket that has not changed, before the bucket's checkpoint is saved again.
-const (
-	checkpointLag = 20_000
-	// handoverLag is shorter, since after a handover each create waits for the next owner to read that far.
-	handoverLag = 200
 )
 
 const (
@@ -119,54 +110,4 @@ func (c *Cell) restore(scanned *History) {
 	}
 	c.doChores(chores{takeOver: true})
 	c.settle(true)
-}
-
-// Prepare saves the checkpoints of buckets that are about to be handed over.
-func (e *Engine) Prepare(ctx context.Context, numbers []int) {
-	e.saveCheckpoints(ctx, numbers, handoverLag)
-}
-
-func (e *Engine) keepCheckpoints() {
-	for store.Pause(e.ctx, checkpoint.Period) {
-		e.saveCheckpoints(e.ctx, protocol.AllBuckets(), checkpointLag)
-	}
-}
-
-func (e *Engine) saveCheckpoints(ctx context.Context, numbers []int, lag store.Sequence) {
-	err := checkpoint.Save(ctx, e.Store.Meta, numbers, func(number int) (*checkpoint.Checkpoint, func()) {
-		if b := e.buckets[number].Load(); b != nil {
-			return b.takeCheckpoint(lag)
-		}
-		return nil, nil
-	})
-	if err != nil && e.ctx.Err() == nil {
-		e.sampledLog.Warn().Err(err).Msg("cannot save a checkpoint, so the next start will take longer")
-	}
-}
-
-// takeCheckpoint returns nil if the saved one will do. Otherwise the caller calls saved once it has stored this one.
-func (b *bucket) takeCheckpoint(lag store.Sequence) (taken *checkpoint.Checkpoint, saved func()) {
-	// The position is read first. Every aggregate with a record up to it has a cell by then, or needs none.
-	position := b.follower.Position()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed || !isDone(b.surveyed) || b.changes == b.savedChanges && position < b.position+lag {
-		return nil, nil
-	}
-	taken = &checkpoint.Checkpoint{Position: position, Aggregates: make(map[string]checkpoint.Summary, len(b.cells))}
-	for key, c := range b.cells {
-		summary := c.known
-		if !c.running && c.state != nil { // A cell at rest has taken in every record that the follower has passed.
-			summary.Last, summary.AtLeast = c.state.last, 0
-		}
-		if summary.Unanswered = c.outbox.oldest(); summary.Unanswered != 0 || !c.kind.OnDemand {
-			taken.Aggregates[string(key)] = summary
-		}
-	}
-	changes := b.changes
-	return taken, func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.savedChanges, b.position = changes, position
-	}
 }

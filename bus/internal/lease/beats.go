@@ -106,6 +106,12 @@ func (k *Keeper) watch(ctx context.Context, worker Worker) error {
 	}
 	k.mu.Lock()
 	k.state.saw(worker, b, at, time.Now())
+	lapses := k.state.watched[worker].since.Add(k.state.length)
+	k.mu.Unlock()
+	if wait := time.Until(lapses); wait > 0 && wait < beatPeriod { // The next look would be late. A beat meanwhile fails the swap.
+		store.Pause(ctx, wait)
+	}
+	k.mu.Lock()
 	_, _, due := k.state.overdue(worker, true, time.Now())
 	strike, at, dueIfGone := k.state.overdue(worker, false, time.Now())
 	k.mu.Unlock()
