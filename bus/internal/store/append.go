@@ -55,10 +55,8 @@ func (s *Stream) send(ctx context.Context, entry Entry, expected Sequence) (at S
 	case err != nil:
 	case !s.store.nc.IsConnected(): // The connection may be one that would keep the record, and send it minutes later.
 		err = nats.ErrConnectionReconnecting
-	case s.waiting == nil:
-		at, err = s.appendAlone(ctx, msg)
 	default:
-		at, err = s.appendInGroup(ctx, msg)
+		at, err = s.write(ctx, msg)
 	}
 	err = explain("appending to "+s.name, err)
 	if err == nil && at <= kept {

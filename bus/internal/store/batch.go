@@ -20,7 +20,7 @@ type batch struct {
 	err      error
 }
 
-func (s *Stream) newBatch() *batch { return &batch{nc: s.store.nc} }
+func (s *writer) newBatch() *batch { return &batch{nc: s.nc} }
 
 // next puts the first write that has not been sent in the envelope.
 func (b *batch) next(group []*write) *nats.Msg {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"testing"
 )
 
@@ -45,6 +46,32 @@ func TestABatchCountsAsStoredOnlyIfAllOfItIsAcknowledged(t *testing.T) {
 	} {
 		if err := checkWhole([]byte(reply), "a", 3); (err == nil) != whole {
 			t.Errorf("%s gives %v", reply, err)
+		}
+	}
+}
+
+func TestOfTwoSwapsOfAKeyInOneBatchOnlyTheFirstIsStored(t *testing.T) {
+	claims := openStore(t).Claims
+	must(t, claims.allowBatches(t.Context()))
+	var group []*write
+	for i := range minBatch + 1 {
+		msg := fenced{subject: fmt.Sprint(claims.prefix, "k", i%minBatch), data: fmt.Append(nil, i)}
+		group = append(group, &write{msg: msg, done: make(chan struct{}, 1)})
+	}
+	claims.commit(group[:minBatch], claims.newBatch())
+	for i, w := range group[:minBatch] {
+		value, at, err := claims.Get(t.Context(), fmt.Sprint("k", i))
+		if must(t, errors.Join(w.err, err)); string(value) != fmt.Sprint(i) || at != w.at {
+			t.Errorf("key %d was acknowledged at %d, and has %s at %d", i, w.at, value, at)
+		}
+		<-w.done
+		w.msg.expected = at
+	}
+	group[minBatch].msg.expected = group[0].at
+	claims.commit(group, claims.newBatch())
+	for i, w := range group {
+		if lost := errors.Is(explain("", w.err), ErrConflict); lost != (i == minBatch) {
+			t.Errorf("swap %d got %v", i, w.err)
 		}
 	}
 }

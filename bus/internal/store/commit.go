@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -35,13 +36,22 @@ func (w *write) finish(at Sequence, err error) {
 
 var spareWrites = sync.Pool{New: func() any { return &write{done: make(chan struct{}, 1)} }}
 
-// commitInGroups turns group commit on, before the first append.
-func (s *Stream) commitInGroups() {
-	s.waiting = make(chan *write, maxBatch)
-	s.store.running.Go(func() { s.commitGroups(s.store.background) })
+// writer stores fenced messages in one stream.
+type writer struct {
+	nc      *nats.Conn
+	waiting chan *write // nil without group commit
 }
 
-func (s *Stream) appendInGroup(ctx context.Context, msg fenced) (Sequence, error) {
+// commitInGroups turns group commit on, before the first write.
+func (s *writer) commitInGroups(in *Store) {
+	s.waiting = make(chan *write, maxBatch)
+	in.running.Go(func() { s.commitGroups(in.background) })
+}
+
+func (s *writer) write(ctx context.Context, msg fenced) (Sequence, error) {
+	if s.waiting == nil {
+		return s.writeAlone(ctx, msg)
+	}
 	w := spareWrites.Get().(*write)
 	w.msg = msg
 	select {
@@ -58,7 +68,7 @@ func (s *Stream) appendInGroup(ctx context.Context, msg fenced) (Sequence, error
 	}
 }
 
-func (s *Stream) commitGroups(ctx context.Context) {
+func (s *writer) commitGroups(ctx context.Context) {
 	var group []*write
 	var patience time.Duration
 	for expected := 0; ; {
@@ -81,7 +91,7 @@ func (s *Stream) commitGroups(ctx context.Context) {
 // gather adds the waiting writes to a group. If the last group was large enough for a batch, gather waits a moment
 // for about as many, because two half batches take nearly twice as long as a whole one. Meanwhile it stages
 // them in the batch, so that the server's fixed cost of opening one is paid during the wait.
-func (s *Stream) gather(group []*write, early *batch, expected int, patience time.Duration) []*write {
+func (s *writer) gather(group []*write, early *batch, expected int, patience time.Duration) []*write {
 	var timeUp <-chan time.Time
 	expected = min(expected*9/10, ampleBatch)
 	if expected >= minBatch {
@@ -106,7 +116,7 @@ func (s *Stream) gather(group []*write, early *batch, expected int, patience tim
 
 // commit gives each write its own result. One stale expectation refuses a whole batch, so a refused batch is
 // halved until the write at fault stands alone.
-func (s *Stream) commit(group []*write, b *batch) {
+func (s *writer) commit(group []*write, b *batch) {
 	if len(group) < minBatch && b.sent == 0 {
 		s.commitEach(group)
 		return
@@ -122,11 +132,11 @@ func (s *Stream) commit(group []*write, b *batch) {
 	}
 }
 
-func (s *Stream) commitEach(group []*write) {
+func (s *writer) commitEach(group []*write) {
 	var others sync.WaitGroup
 	for _, w := range group[1:] {
-		others.Go(func() { w.finish(s.appendAlone(context.Background(), w.msg)) })
+		others.Go(func() { w.finish(s.writeAlone(context.Background(), w.msg)) })
 	}
-	group[0].finish(s.appendAlone(context.Background(), group[0].msg))
+	group[0].finish(s.writeAlone(context.Background(), group[0].msg))
 	others.Wait()
 }

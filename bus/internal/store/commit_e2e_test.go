@@ -50,7 +50,7 @@ func BenchmarkGroupCommitWithThreeReplicas(b *testing.B) {
 		b.Cleanup((*s).Close)
 	}
 	for _, stream := range grouped.streams {
-		stream.commitInGroups()
+		stream.commitInGroups(stream.store)
 	}
 	for _, writers := range []int{64, 512} {
 		b.Run(fmt.Sprint("writers=", writers), func(b *testing.B) {

@@ -12,6 +12,7 @@ import (
 // KV is one of JetStream's key-value stores. It has its own reads, because JetStream's may come from a replica that is behind.
 type KV struct {
 	keyStore
+	writer
 	store    *Store
 	kv       jetstream.KeyValue
 	stream   string
@@ -40,7 +41,7 @@ func (s *Store) openKV(ctx context.Context, described keyStore, replicas int) er
 	if err != nil {
 		return fmt.Errorf("opening the key-value store %s with %d replicas: %w", s.name(part), replicas, err)
 	}
-	k := &KV{keyStore: described, store: s, kv: kv, stream: "KV_" + kv.Bucket(), prefix: "$KV." + kv.Bucket() + ".", copies: status.Config().Replicas}
+	k := &KV{keyStore: described, writer: writer{nc: s.nc}, store: s, kv: kv, stream: "KV_" + kv.Bucket(), prefix: "$KV." + kv.Bucket() + ".", copies: status.Config().Replicas}
 	if k.copies > 1 {
 		k.replicas = newReplicas(s, k.stream, k.prefix+markKey)
 	}
@@ -52,15 +53,24 @@ func (s *Store) openKV(ctx context.Context, described keyStore, replicas int) er
 // write that has been acknowledged, which on a cluster costs a write of its own. For a key that is damaged it fails
 // with [ErrUnreadable].
 func (k *KV) Get(ctx context.Context, key string) ([]byte, Sequence, error) {
-	if k.replicas == nil {
-		return k.PeekWhole(ctx, key)
-	}
-	k.replicas.invalidate()
-	msg, err := k.replicas.last(ctx, k.prefix+key)
+	msg, err := k.last(ctx, key)
 	if msg == nil && err == nil {
 		msg, err = k.confirmMissing(ctx, key)
 	}
 	return valueOf(msg, err)
+}
+
+// GetRecent is a quicker [KV.Get] that may take a damaged key for a missing one. It suits a key that was missing a moment ago.
+func (k *KV) GetRecent(ctx context.Context, key string) ([]byte, Sequence, error) {
+	return valueOf(k.last(ctx, key))
+}
+
+func (k *KV) last(ctx context.Context, key string) (*storedMessage, error) {
+	if k.replicas == nil {
+		return k.store.askLeader(ctx, k.stream, messageQuery{Last: k.prefix + key})
+	}
+	k.replicas.invalidate()
+	return k.replicas.last(ctx, k.prefix+key)
 }
 
 // Peek is a quicker [KV.Get] that may be out of date just after an election, and takes a damaged key for a
@@ -126,8 +136,13 @@ func (k *KV) WithRoom(ctx context.Context, write func() error) error {
 func (k *KV) Swap(ctx context.Context, key string, value []byte, expected Sequence) (Sequence, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	at, err := k.kv.Update(ctx, key, value, uint64(expected))
-	return Sequence(at), explain("writing "+key, err)
+	at, err := k.write(ctx, fenced{subject: k.prefix + key, data: value, expected: expected})
+	return at, explain("writing "+key, err)
+}
+
+// allowBatches lets the store's stream take atomic batches, which the library's key-value stores do not.
+func (k *KV) allowBatches(ctx context.Context) error {
+	return k.store.update(ctx, k.stream, func(config *jetstream.StreamConfig, _ int64) { config.AllowAtomicPublish = true })
 }
 
 // Delete removes a key's value.

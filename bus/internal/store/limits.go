@@ -151,7 +151,8 @@ func (s *Store) update(ctx context.Context, stream string, change func(config *j
 	config.Metadata = map[string]string{}
 	maps.Copy(config.Metadata, old.Metadata)
 	change(&config, int64(info.State.Bytes))
-	if config.MaxAge == old.MaxAge && config.MaxBytes == old.MaxBytes && maps.Equal(config.Metadata, old.Metadata) {
+	if config.MaxAge == old.MaxAge && config.MaxBytes == old.MaxBytes && config.AllowAtomicPublish == old.AllowAtomicPublish &&
+		maps.Equal(config.Metadata, old.Metadata) {
 		return nil
 	}
 	if _, err := s.js.UpdateStream(ctx, config); err != nil {

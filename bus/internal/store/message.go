@@ -16,7 +16,7 @@ const (
 	followUpsHeader = "Muster-Follow-Ups"
 )
 
-// fenced is a record on its way to JetStream, with the sequence that its lobby's last record must have.
+// fenced is a record or a key's value on its way to JetStream, with the sequence that its subject's last message must have.
 type fenced struct {
 	subject   string
 	data      []byte
@@ -49,16 +49,16 @@ func setHeader(header nats.Header, name, value string) {
 	}
 }
 
-func (s *Stream) appendAlone(ctx context.Context, record fenced) (Sequence, error) {
+func (s *writer) writeAlone(ctx context.Context, record fenced) (Sequence, error) {
 	envelope := envelopes.Get().(*nats.Msg)
 	defer envelopes.Put(envelope)
 	record.putIn(envelope)
 	if ctx.Done() == nil { // The library's own timer costs less than a context.
-		return acknowledged(s.store.nc.RequestMsg(envelope, appendTimeout))
+		return acknowledged(s.nc.RequestMsg(envelope, appendTimeout))
 	}
 	ctx, cancel := context.WithTimeout(ctx, appendTimeout)
 	defer cancel()
-	return acknowledged(s.store.nc.RequestMsgWithContext(ctx, envelope))
+	return acknowledged(s.nc.RequestMsgWithContext(ctx, envelope))
 }
 
 // acknowledged reads the outcome of a publish.

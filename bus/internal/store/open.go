@@ -48,9 +48,14 @@ func Open(ctx context.Context, nc *nats.Conn, cfg Config) (*Store, error) {
 	s.background, s.stop = context.WithCancel(context.Background())
 	for _, stream := range s.streams {
 		if cfg.Synced && stream.replicas == nil {
-			stream.commitInGroups()
+			stream.commitInGroups(s)
 		}
 		s.running.Go(func() { stream.watchUsage(s.background) })
+	}
+	for _, kv := range []*KV{s.Claims, s.Careers} { // Many players write these at once.
+		if cfg.Synced && kv.replicas == nil && !cfg.MustExist && kv.allowBatches(ctx) == nil {
+			kv.commitInGroups(s)
+		}
 	}
 	return s, nil
 }
@@ -188,7 +193,7 @@ func (s *Store) openStream(ctx context.Context, index int, config jetstream.Stre
 		return nil, fmt.Errorf("opening the stream %s with %d replicas: %w", config.Name, config.Replicas, err)
 	}
 	own := s.namespace.Own("log." + strconv.Itoa(index) + ".")
-	stream := &Stream{store: s, name: config.Name, padSubject: own + padName}
+	stream := &Stream{writer: writer{nc: s.nc}, store: s, name: config.Name, padSubject: own + padName}
 	if handle.CachedInfo().Config.Replicas > 1 {
 		stream.replicas = newReplicas(s, config.Name, own+markName)
 	}

@@ -100,7 +100,7 @@ func appendTo(t *testing.T, stream *Stream, lobby, data string, expected Sequenc
 }
 
 func asReplicated(s *Store, name string) *Stream {
-	stream := &Stream{store: s, name: name, replicas: newReplicas(s, name, logMark)}
+	stream := &Stream{writer: writer{nc: s.nc}, store: s, name: name, replicas: newReplicas(s, name, logMark)}
 	stream.reading.Store(s.streams[0].reading.Load())
 	return stream
 }

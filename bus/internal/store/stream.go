@@ -13,11 +13,11 @@ import (
 
 // Stream is one of the log's streams.
 type Stream struct {
+	writer
 	store      *Store
 	name       string
 	padSubject string
-	replicas   *replicas   // nil if there is only one
-	waiting    chan *write // nil without group commit
+	replicas   *replicas // nil if there is only one
 
 	reading   atomic.Pointer[reading]
 	appended  atomic.Int64              // the bytes that this process has stored
