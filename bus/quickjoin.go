@@ -20,6 +20,7 @@ import (
 	"github.com/muster/muster/domain/rules/celrules"
 	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/strictjson"
+	"github.com/muster/muster/projections"
 )
 
 // maxRefusals is how many lobbies may turn one quick join away before it stops looking.
@@ -38,8 +39,8 @@ type claim struct {
 	at  store.Sequence // at which it is stored
 }
 
-// quickJoin sends those who ask for the same attributes to one worker, where they take turns. That is what makes
-// them fill a lobby rather than each create one.
+// quickJoin sends those who ask for the same attributes to one worker, where they take turns: see [line]. That is what
+// makes them fill a lobby rather than each create one.
 func (s *Service) quickJoin(ctx context.Context, r *request) ([]byte, error) {
 	req, err := decode[quickJoinRequest](r)
 	if err != nil {
@@ -65,25 +66,21 @@ type quickJoinAnswer struct {
 var quickJoinOp = atBucket("quickjoin", func(s *Service, ctx context.Context, bucket int, q quickJoin) (quickJoinAnswer, error) {
 	// The claim is read before the turn, so that nobody waits for that. Storing it finds out if it has moved since.
 	c, err := s.readClaim(ctx, &q)
-	select {
-	case s.quickJoins[bucket] <- struct{}{}:
-		defer func() { <-s.quickJoins[bucket] }()
-	case <-ctx.Done():
-		return quickJoinAnswer{}, reply.ErrOverloaded
-	}
-	for {
+	for mayShare := err == nil && c.Lobby == ""; ; mayShare = false {
 		var answer replied
 		if err == nil {
-			answer, err = s.seat(ctx, &q, c)
+			answer, err = s.takeTurn(ctx, bucket, &q, &c, mayShare)
 		}
-		if errors.Is(err, store.ErrConflict) { // A repeat has made the claim first.
+		switch {
+		case errors.Is(err, errNeedsOwnTurn):
+			err = nil
+		case errors.Is(err, store.ErrConflict): // A repeat has made the claim first.
 			c, err = s.readClaim(ctx, &q)
-			continue
+		case err != nil:
+			return quickJoinAnswer{Last: failedReply("", q.ID, err), Stored: q.stored}, nil
+		default:
+			return quickJoinAnswer{Last: answer, Stored: q.stored}, nil
 		}
-		if err != nil {
-			answer = failedReply("", q.ID, err)
-		}
-		return quickJoinAnswer{Last: answer, Stored: q.stored}, nil
 	}
 })
 
@@ -104,17 +101,32 @@ func (s *Service) readClaim(ctx context.Context, q *quickJoin) (claim, error) {
 	return c, nil
 }
 
-// seat tries lobbies until one gives the answer for the caller.
-func (s *Service) seat(ctx context.Context, q *quickJoin, c claim) (replied, error) {
+var errNeedsOwnTurn = errors.New("the lobby of a shared turn has refused")
+
+// takeTurn tries lobbies until one gives the answer for the caller. A shared turn is for one lobby only.
+func (s *Service) takeTurn(ctx context.Context, bucket int, q *quickJoin, c *claim, mayShare bool) (replied, error) {
+	t, err := s.awaitTurn(ctx, bucket, q, mayShare)
+	if err != nil {
+		return replied{}, err
+	}
+	defer t.end()
 	for {
 		if c.Lobby != "" {
-			answer, final, err := s.tryLobby(ctx, q, c)
+			answer, final, err := s.tryLobby(ctx, q, *c)
 			if err != nil || final || c.New && len(c.Refused) >= maxRefusals {
 				return answer, err
 			}
-			c.Refused = append(c.Refused, c.Lobby)
+			if c.Lobby, c.Refused = "", append(c.Refused, c.Lobby); t.shared {
+				return answer, errNeedsOwnTurn
+			}
 		}
-		err := s.choose(ctx, q, &c)
+		offer := t.offer
+		if !t.shared {
+			offer, err = s.choose(ctx, q, c)
+		}
+		if err == nil {
+			err = s.aim(ctx, q, c, offer)
+		}
 		if err != nil {
 			return replied{}, cmp.Or(s.confirmClaim(ctx, c.key, c.at), err)
 		}
@@ -137,32 +149,38 @@ func (s *Service) confirmClaim(ctx context.Context, key string, read store.Seque
 	return err
 }
 
-// choose moves a claim on to the best lobby that has not refused it, or to a new one.
-func (s *Service) choose(ctx context.Context, q *quickJoin, c *claim) error {
-	shares, err := s.search(ctx, q.query(c.Refused))
-	if err != nil {
-		return err
-	}
-	var found []directory.Result
-	for _, part := range shares {
-		if len(part.Lobbies) > 0 && (part.Fit.Seated || len(c.Refused) < maxRefusals) {
-			found = append(found, part.Result)
-		}
-	}
+// choose returns the best lobby that has not refused a claim, or nil.
+func (s *Service) choose(ctx context.Context, q *quickJoin, c *claim) (*directory.Offer, error) {
+	offers, _, err := s.findOffers(ctx, q.query(c.Refused))
 	switch {
-	case len(found) > 0:
-		best := slices.MinFunc(found, directory.Better)
-		if lobby := best.Lobbies[0].Lobby; !best.Fit.Seated && s.masksAny(lobby, q.Players) {
-			c.Refused = append(c.Refused, lobby)
-			return s.choose(ctx, q, c)
-		}
-		c.Lobby, c.New, c.Seated = best.Lobbies[0].Lobby, false, best.Fit.Seated
+	case len(offers) == 0, !offers[0].Seated && len(c.Refused) >= maxRefusals:
+		return nil, err
+	case !offers[0].Seated && s.masksAny(offers[0].Lobby, q.Players):
+		c.Refused = append(c.Refused, offers[0].Lobby)
+		return s.choose(ctx, q, c)
+	}
+	return &offers[0], nil
+}
+
+// findOffers puts together every worker's answer to a quick join's query, with the best lobby first.
+func (s *Service) findOffers(ctx context.Context, query directory.Query) (offers []directory.Offer, apart []domain.PlayerID, err error) {
+	shares, err := s.search(ctx, query)
+	for _, part := range shares {
+		offers, apart = append(offers, part.Offers...), append(apart, part.Apart...)
+	}
+	slices.SortFunc(offers, directory.Better)
+	return offers, apart, err
+}
+
+// aim moves a claim on to an offer or, without one, to a new lobby.
+func (s *Service) aim(ctx context.Context, q *quickJoin, c *claim, offer *directory.Offer) (err error) {
+	if offer != nil {
+		c.Lobby, c.New, c.Seated = offer.Lobby, false, offer.Seated
 		return nil
-	case q.Create == nil:
-		return domain.Refuse(domain.CodeLobbyNotFound, "no open lobby has those attributes and room")
 	}
 	c.Lobby, c.New, c.Seated = domain.LobbyID(uuid.Must(uuid.NewV7()).String()), true, false
-	return s.rehearse(ctx, q)
+	_, err = s.rehearse(ctx, q)
+	return err
 }
 
 // masksAny reports whether one of the players was erased from the lobby, which would seat them under their stand-in.
@@ -173,24 +191,32 @@ func (s *Service) masksAny(lobby domain.LobbyID, players []domain.PlayerID) bool
 }
 
 // rehearse tries the create and the join in memory, so that a party that would be refused leaves no empty lobby behind.
-func (s *Service) rehearse(ctx context.Context, q *quickJoin) (err error) {
+// It returns how many seats the new lobby would have left for other quick joins.
+func (s *Service) rehearse(ctx context.Context, q *quickJoin) (room int, err error) {
+	if q.Create == nil {
+		return 0, domain.Refuse(domain.CodeLobbyNotFound, "no open lobby has those attributes and room")
+	}
 	env := domain.Env{Now: s.cfg.Clock.Now(), Lifetime: s.cfg.Retention / 2, Rules: celrules.Language}
 	env.Catalog, err = s.catalogs.Get(ctx, domain.CatalogRef{Name: q.Create.Request.Command.(domain.Create).CatalogName()})
 	if err != nil {
-		return err
+		return 0, err
 	}
-	lobby := domain.NewLobby("new")
+	lobby, views := domain.NewLobby("new"), new(projections.Views)
 	for _, command := range []sent{*q.Create, q.Join} {
 		command.Request.TokenClaims = command.TokenClaims
 		out := lobby.Step(&command.Request, env)
 		for _, record := range out.Records {
 			out.Refusal = cmp.Or(out.Refusal, record.Error)
+			views.Apply(record)
 		}
 		if out.Refusal != nil {
-			return out.Refusal
+			return 0, out.Refusal
 		}
 	}
-	return nil
+	if listing := views.Listing(); listing.Visibility == "public" && (listing.Joinable || q.InProgress && views.AdmitsLate()) {
+		room = listing.FreeSeats
+	}
+	return room, nil
 }
 
 // tryLobby reports whether the lobby's answer is the one for the caller.

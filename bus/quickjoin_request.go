@@ -128,3 +128,16 @@ func (q *quickJoin) query(refused []domain.LobbyID) directory.Query {
 	}
 	return directory.Query{Attributes: q.Attributes, Party: size, Players: q.Players, Except: except, InProgress: q.InProgress}
 }
+
+// crowd is equal for lone players who ask for the same lobbies, and would make the same new one. It is empty for a party.
+func (q *quickJoin) crowd() string {
+	query := q.query(nil)
+	if query.Party != 1 {
+		return ""
+	}
+	query.Players = nil
+	if q.Create == nil {
+		return digest(query)
+	}
+	return digest([]any{query, q.Create.Request.Command})
+}

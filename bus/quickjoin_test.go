@@ -18,10 +18,14 @@ func (r *rig) arena(lobby, settings string, players ...string) {
 	}
 }
 
-// quickJoin asks until it has its turn.
-func (r *rig) quickJoin(id, player, fields string) (a answer) {
+func (r *rig) quickJoin(id, player, fields string) answer {
+	return r.quickJoinAs(id, fmt.Sprintf(`{"player":%q}`, player), fields)
+}
+
+// quickJoinAs asks until it has its turn.
+func (r *rig) quickJoinAs(id, join, fields string) (a answer) {
 	r.eventually("a quick join has its turn", func() bool {
-		a = r.request("api.lobbies.quick_join", `{"id":%q,"players":[{"player":%q}],%s%s}`, id, player, inArena, fields)
+		a = r.request("api.lobbies.quick_join", `{"id":%q,"players":[%s],%s%s}`, id, join, inArena, fields)
 		return a.Error.Code != "unavailable" && a.Error.Code != "overloaded"
 	})
 	return a
@@ -67,6 +71,35 @@ func TestQuickJoinsAtOnceSkipKicksDropsAndExclusions(t *testing.T) {
 		equal(r, "for one who was not kicked", r.quickJoin("x", "x", `,"exclude":["reserved"]`).Lobby, "kicking")
 		equal(r, "with only the abandoned lobby left",
 			r.quickJoin("y", "y", `,"exclude":["reserved","kicking","excluded","half-gone"]`).Error.Code, "lobby_not_found")
+	})
+}
+
+func TestEachPlayerOfACrowdGetsALobbyThatWillHaveThem(t *testing.T) {
+	inEachSetup(t, func(r *rig, _ func()) {
+		r.send("veterans", `{"type":"create","settings":{"max_players":100,%s},%s}`, levelRule, inArena)
+		r.send("veterans", `{"type":"join","player":"ana","claims":{"level":50}}`)
+		r.send("veterans", `{"type":"join","player":"p0","claims":{"level":50}}`)
+		r.send("veterans", `{"type":"kick","player":"p0"}`)
+		answers := atOnce(63, func(i int) answer { // The even players are veterans.
+			return r.quickJoinAs(fmt.Sprint(i), fmt.Sprintf(`{"player":"p%d","claims":{"level":%d}}`, i, 50*(1-i%2)), `,"create":{"settings":{"max_players":100}}`)
+		})
+		equal(r, "codes", tally(answers, byCode), map[string]int{"": 63})
+		equal(r, "lobbies", len(r.listed("")), 2)
+		for i, a := range answers {
+			if a.Lobby == "veterans" && (i == 0 || i%2 == 1) {
+				r.Errorf("p%d sits among the veterans", i)
+			}
+		}
+	})
+}
+
+func TestACrowdOpensALobbyEachIfNobodyElseCouldFindIt(t *testing.T) {
+	inEachSetup(t, func(r *rig, _ func()) {
+		answers := atOnce(32, func(i int) answer {
+			return r.quickJoin(fmt.Sprint(i), fmt.Sprint("p", i), `,"create":{"settings":{"visibility":"private"}}`)
+		})
+		equal(r, "codes", tally(answers, byCode), map[string]int{"": 32})
+		equal(r, "lobbies", len(tally(answers, byLobby)), 32)
 	})
 }
 

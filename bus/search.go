@@ -110,6 +110,7 @@ func (s *Service) ownShare(ctx context.Context, q directory.Query) (own share, e
 	own.cut(maxListed)
 	after, err := s.engine.Recovered(ctx)
 	stray := slices.ContainsFunc(own.Lobbies, func(l projections.Listing) bool { return !after.Has(protocol.Bucket(string(l.Lobby))) })
+	stray = stray || slices.ContainsFunc(own.Offers, func(o directory.Offer) bool { return !after.Has(protocol.Bucket(string(o.Lobby))) })
 	if err != nil || after != own.Covered || stray || !s.leased() {
 		return own, cmp.Or(err, errPartial)
 	}

@@ -60,7 +60,7 @@ type Service struct {
 	revoked         revokedKeys
 	routes          map[string]route
 	calls           map[string]callHandler
-	quickJoins      [protocol.Buckets]chan struct{} // a turn for each group of quick joins
+	quickJoins      [protocol.Buckets]line
 
 	ctx      context.Context // ends when the service has stopped
 	cancel   context.CancelFunc
@@ -85,9 +85,6 @@ func Start(ctx context.Context, nc *nats.Conn, cfg Config) (*Service, error) {
 		pools:      newPools(), outages: newOutages(cfg.Clock), stopping: make(chan struct{}), routes: routes(), calls: callHandlers(),
 	}
 	s.kinds, s.watches, s.reports, s.queues = s.newKinds(), s.newHub(), s.newReports(), s.newQueues()
-	for i := range s.quickJoins {
-		s.quickJoins[i] = make(chan struct{}, 1)
-	}
 	if !cfg.Embedded {
 		if err := checkNotEmbedded(nc, cfg.Namespace); err != nil {
 			return nil, err

@@ -7,7 +7,6 @@ import (
 
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/protocol"
-	"github.com/muster/muster/projections"
 )
 
 // Fit says how well a lobby suits a quick join.
@@ -44,19 +43,37 @@ func (f Fit) compare(other Fit) int {
 	)
 }
 
-// Better orders the answers that workers give to a quick join's query. Each must have a lobby.
-func Better(a, b Result) int {
-	return cmp.Or(a.Fit.compare(b.Fit), cmp.Compare(a.Lobbies[0].Lobby, b.Lobbies[0].Lobby))
+// Offer is a lobby that a quick join may try.
+type Offer struct {
+	Lobby domain.LobbyID `json:"lobby"`
+	Free  int            `json:"free"`
+	Fit
 }
 
+func (e *entry) offer() Offer { return Offer{Lobby: e.id, Free: e.shape.free, Fit: e.shape.fit()} }
+
+// Better orders offers, from whichever workers.
+func Better(a, b Offer) int { return cmp.Or(a.compare(b.Fit), cmp.Compare(a.Lobby, b.Lobby)) }
+
 func (x *Index) bestFit(q Query) Result {
-	if e := x.seating(q); e != nil {
-		return Result{Lobbies: []projections.Listing{e.Listing}, Fit: Fit{Seated: true}}
+	if e := x.seating(q, q.Players...); e != nil {
+		return Result{Offers: []Offer{{Lobby: e.id, Fit: Fit{Seated: true}}}}
 	}
-	if e := x.fullest(q); e != nil {
-		return Result{Lobbies: []projections.Listing{e.Listing}, Fit: e.shape.fit()}
+	return Result{Offers: x.fullest(q, 1)}
+}
+
+// crowdFit sets apart the players who have a seat already, or whom one of the lobbies has kicked.
+func (x *Index) crowdFit(q Query) Result {
+	players := q.Players
+	q.Players = nil
+	offers, kicked := x.fullest(q, len(players)), map[domain.PlayerID]bool{}
+	for _, offer := range offers {
+		for _, id := range x.entries[offer.Lobby].Members.kicked {
+			kicked[id] = true
+		}
 	}
-	return Result{}
+	apart := slices.DeleteFunc(slices.Clone(players), func(id domain.PlayerID) bool { return !kicked[id] && x.seating(q, id) == nil })
+	return Result{Offers: offers, Apart: apart}
 }
 
 // reaches reports whether a quick join considers lobbies of a shape. One that names no mode skips the modes' lobbies.
@@ -66,8 +83,8 @@ func (q *Query) reaches(s shape) bool {
 }
 
 // seating returns the first lobby, by id, in which one of the players has a seat.
-func (x *Index) seating(q Query) (first *entry) {
-	for _, player := range q.Players {
+func (x *Index) seating(q Query, players ...domain.PlayerID) (first *entry) {
+	for _, player := range players {
 		for e := range x.lobbiesOf(player, "") {
 			seated := e.Members.present[e.Members.index(player)].seated
 			if seated && q.reaches(e.shape) && q.matches(e) && (first == nil || e.id < first.id) {
@@ -78,22 +95,25 @@ func (x *Index) seating(q Query) (first *entry) {
 	return first
 }
 
-func (x *Index) fullest(q Query) (best *entry) {
+// fullest returns up to so many of the best lobbies.
+func (x *Index) fullest(q Query, wanted int) (best []Offer) {
 	p := x.rarest(termsOf(q.Attributes))
 	for _, s := range slices.SortedFunc(maps.Keys(p.shapes), func(a, b shape) int { return a.fit().compare(b.fit()) }) {
-		if best != nil && best.shape.fit().compare(s.fit()) < 0 {
+		if len(best) == wanted && best[wanted-1].compare(s.fit()) < 0 {
 			break
 		}
 		if !q.reaches(s) || s.party < q.Party || s.fit().Started && !q.InProgress {
 			continue
 		}
+		enough := len(best) + wanted
 		p.shapes[s].Ascend(func(e *entry) bool {
-			suits := q.matches(e) && !q.avoids(e)
-			if suits && (best == nil || e.id < best.id) {
-				best = e
+			if q.matches(e) && !q.avoids(e) {
+				best = append(best, e.offer())
 			}
-			return !suits
+			return len(best) < enough
 		})
+		slices.SortFunc(best, Better)
+		best = best[:min(len(best), wanted)]
 	}
 	return best
 }

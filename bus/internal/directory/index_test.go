@@ -142,17 +142,41 @@ func TestTheIndexAnswersAsAScanWould(t *testing.T) {
 		for _, l := range found.Lobbies {
 			got = append(got, l.Lobby)
 		}
+		for _, offer := range found.Offers {
+			got = append(got, offer.Lobby)
+		}
 		if !slices.Equal(got, want[:min(len(want), q.Limit)]) || found.More != (len(want) > q.Limit) {
 			t.Fatalf("%+v: got %v, more %v; a scan gives %v", q, got, found.More, want)
 		}
 		answered += len(got)
 		checkConnections(t, x, all)
+		checkCrowd(t, x, Query{Attributes: q.Attributes, Party: 1, Players: []domain.PlayerID{somePlayer(r), "new", "newer"}, Crowd: true})
 	}
 	for _, m := range all {
 		x.Remove(m.Listing.Lobby)
 	}
 	if left := x.Len() + len(x.terms) + x.members.Len() + x.connections.Len(); answered == 0 || left != 0 {
 		t.Errorf("after %d answers, the emptied index holds %d things", answered, left)
+	}
+}
+
+// checkCrowd compares a crowd's answer with those that its first player gets alone, as one lobby after another fills.
+func checkCrowd(t *testing.T, x *Index, q Query) {
+	t.Helper()
+	found, alone := x.Find(q), Query{Attributes: q.Attributes, Party: 1, Players: q.Players[:1]}
+	if len(found.Apart) > 0 {
+		if alone.Players = q.Players[1:2]; !slices.Equal(found.Apart, q.Players[:1]) {
+			t.Fatalf("of %v, %v are set apart", q.Players, found.Apart)
+		}
+	}
+	var want []Offer
+	for range q.Players {
+		for _, next := range x.Find(alone).Offers {
+			want, alone.Except = append(want, next), append(alone.Except, next.Lobby)
+		}
+	}
+	if !slices.Equal(found.Offers, want) {
+		t.Fatalf("%+v: got %v, want %v", q, found.Offers, want)
 	}
 }
 

@@ -29,6 +29,8 @@ type Query struct {
 	Players    []domain.PlayerID `json:"players,omitzero"`
 	Except     []domain.LobbyID  `json:"except,omitzero"`
 	InProgress bool              `json:"in_progress,omitzero"`
+	// Crowd says that each of Players is a party of their own, and asks for as many lobbies.
+	Crowd bool `json:"crowd,omitzero"`
 
 	// Connections asks for up to Limit connected members.
 	Connections *protocol.ConnectionsRequest `json:"connections,omitzero"`
@@ -39,8 +41,9 @@ type Result struct {
 	Lobbies []projections.Listing `json:"lobbies"`
 	// More says that more lobbies follow in a listing.
 	More bool `json:"more"`
-	// Fit is that of a quick join's one lobby.
-	Fit         Fit                   `json:"fit,omitzero"`
+	// Offers answers a quick join, with the best first. Apart has the players of a crowd who need a query of their own.
+	Offers      []Offer               `json:"offers,omitzero"`
+	Apart       []domain.PlayerID     `json:"apart,omitzero"`
 	Connections []protocol.Connection `json:"connections,omitzero"`
 }
 
@@ -51,6 +54,8 @@ func (x *Index) Find(q Query) Result {
 	switch {
 	case q.Connections != nil:
 		return Result{Connections: x.connected(*q.Connections, q.Limit)}
+	case q.Crowd:
+		return x.crowdFit(q)
 	case q.Party > 0:
 		return x.bestFit(q)
 	case q.Player != "":

@@ -1,0 +1,51 @@
+//go:build e2e && unix
+
+package faults
+
+import (
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/testkit/testcluster"
+	"github.com/muster/muster/internal/testkit/testservice"
+)
+
+// BenchmarkQuickJoins has 2,048 players quick-join lobbies of 8 that have the same attributes, with 512 requests in flight.
+func BenchmarkQuickJoins(b *testing.B) {
+	b.Run("one-node", func(b *testing.B) { timeQuickJoins(b, testservice.Start(b).URL, func() int { return 0 }) })
+	for _, count := range []int{4, 12} {
+		b.Run(fmt.Sprint("workers=", count), func(b *testing.B) {
+			cluster := testcluster.Start(b)
+			workers := make([]*testservice.Service, count)
+			for i := range workers {
+				workers[i] = testservice.Start(b, "--nats", cluster.ServiceURL())
+			}
+			awaitShares(b, workers...)
+			timeQuickJoins(b, cluster.URL(access.Game), cluster.Messages)
+		})
+	}
+}
+
+func timeQuickJoins(b *testing.B, url string, messages func() int) {
+	const players, seats = 2048, 8
+	c, before := newCaller(b, url), messages()
+	c.retryAfter(patience)
+	var mu sync.Mutex
+	lobbies := map[string]bool{}
+	for b.Loop() {
+		inParallel(players, 512, func(int) {
+			a := c.need(b, "api.lobbies.quick_join", `{"id":"q%d","players":[{"player":"p%[1]d"}],"create":{"settings":{"max_players":%d}}}`, lastID.Add(1), seats)
+			mu.Lock()
+			defer mu.Unlock()
+			lobbies[a.Lobby] = true
+		})
+	}
+	if len(lobbies) != b.N*players/seats {
+		b.Errorf("%d players sit in %d lobbies", b.N*players, len(lobbies))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(b.N*players)/b.Elapsed().Seconds(), "joins/s")
+	b.ReportMetric(float64(messages()-before)/float64(b.N*players), "messages/join")
+}
