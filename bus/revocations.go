@@ -44,8 +44,8 @@ func (r *Revocations) Next(ctx context.Context) (revoked func(domain.PlayerID) b
 	return func(player domain.PlayerID) bool { return keys[revocationKey(player)] }
 }
 
-// revokedKeys has the key of every revocation, in a process that is its store's only writer. Most players have none, so
-// their sign-ins do not ask the store.
+// revokedKeys has the key of every revocation that this process has seen. Most players have none. Their sign-ins do not
+// ask the store if this process is its only writer, and otherwise need not look for a damaged key.
 type revokedKeys struct {
 	keys   sync.Map
 	mu     sync.Mutex

@@ -44,13 +44,25 @@ func (s *Service) revokeTokens(ctx context.Context, req protocol.RevocationReque
 	return revoked, nil
 }
 
+// RevokedAt is tokens.revoked for the gateway of the same process. Like [Service.Send], it asks again while the service
+// is unavailable.
+func (s *Service) RevokedAt(ctx context.Context, player domain.PlayerID) (*time.Time, error) {
+	revoked, err := persistently(ctx, func() (protocol.RevocationReply, error) {
+		return s.revokedAt(ctx, protocol.RevocationRequest{Player: player})
+	})
+	return revoked.RevokedAt, err
+}
+
 func (s *Service) revokedAt(ctx context.Context, req protocol.RevocationRequest) (protocol.RevocationReply, error) {
 	var revoked protocol.RevocationReply
-	key := revocationKey(req.Player)
-	if s.cfg.Embedded && s.revoked.lacks(ctx, s.store.Meta, key) {
-		return revoked, nil
+	key, get := revocationKey(req.Player), s.store.Meta.Get
+	if s.revoked.lacks(ctx, s.store.Meta, key) {
+		if s.cfg.Embedded {
+			return revoked, nil
+		}
+		get = s.store.Meta.GetRecent // Another worker may just have written it.
 	}
-	stored, _, err := s.store.Meta.Get(ctx, key)
+	stored, _, err := get(ctx, key)
 	if err == nil && stored != nil {
 		err = json.Unmarshal(stored, &revoked)
 	}

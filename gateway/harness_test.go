@@ -79,7 +79,7 @@ func startWithPlayers(t *testing.T, cfg gateway.Config) *site {
 	s, clock := unattached(t, cfg), clockwork.NewFakeClockAt(time.Now())
 	b := &s.backend
 	var err error
-	b.Tokens, err = token.New(t.Context(), token.Config{Secrets: []string{strings.Repeat("s", 32)}, Client: b.Client, Clock: clock})
+	b.Tokens, err = token.New(t.Context(), token.Config{Secrets: []string{strings.Repeat("s", 32)}, RevokedAt: b.Bus.RevokedAt, Clock: clock})
 	check(t, err)
 	b.Guests = limit.NewPlayers(limit.Options{}, clock)
 	b.Sockets, err = socket.Start(socket.Config{Client: b.Client, Namespace: "muster", Bus: b.Bus, Tokens: b.Tokens, Limits: b.Guests, Clock: clock})

@@ -111,7 +111,7 @@ func (r *rig) startProcessWith(limits limit.Options, clock clockwork.Clock) *pro
 	t, c := r.t, r.client()
 	p := &process{limits: limit.NewPlayers(limits, clock), conn: c.Conn()}
 	var err error
-	p.tokens, err = token.New(t.Context(), token.Config{Secrets: []string{secret}, Client: c, Clock: clock})
+	p.tokens, err = token.New(t.Context(), token.Config{Secrets: []string{secret}, RevokedAt: r.service.RevokedAt, Clock: clock})
 	check(t, err)
 	p.sockets, err = socket.Start(socket.Config{
 		Client: c, Namespace: "muster", Bus: r.service, Tokens: p.tokens, Limits: p.limits, Clock: clock,

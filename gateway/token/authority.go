@@ -9,7 +9,6 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/rs/zerolog"
 
-	"github.com/muster/muster/client"
 	"github.com/muster/muster/domain"
 )
 
@@ -37,10 +36,10 @@ type Config struct {
 	Provider Provider
 	// TicketSecret signs tickets while there are no Secrets.
 	TicketSecret string
-	// Client asks the service which tokens are revoked, and who has a seat.
-	Client *client.Client
-	Clock  clockwork.Clock
-	Log    zerolog.Logger
+	// RevokedAt returns when a player's tokens were last revoked, or nil. Its error is a refusal.
+	RevokedAt func(context.Context, domain.PlayerID) (*time.Time, error)
+	Clock     clockwork.Clock
+	Log       zerolog.Logger
 }
 
 // Authority issues and checks tokens and tickets. It is safe for concurrent use. A nil one admits nobody.

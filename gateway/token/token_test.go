@@ -50,12 +50,13 @@ func start(t *testing.T, cfg token.Config) (*token.Authority, *client.Client) {
 	service, err := bus.Start(t.Context(), connect(nats.CustomInboxPrefix(access.ServiceInbox("muster"))), bus.Config{Embedded: true})
 	check(t, err)
 	t.Cleanup(func() { check(t, service.Stop(context.Background())) })
-	cfg.Client, err = client.New(connect(), client.Options{})
+	cfg.RevokedAt = service.RevokedAt
+	lobbies, err := client.New(connect(), client.Options{})
 	check(t, err)
 	cfg.Clock = clockwork.NewRealClock()
 	authority, err := token.New(t.Context(), cfg)
 	check(t, err)
-	return authority, cfg.Client
+	return authority, lobbies
 }
 
 // sign returns ana's token for an hour, with some claims changed. A nil claim is left out.

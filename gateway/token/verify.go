@@ -8,12 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/muster/muster/domain"
-	"github.com/muster/muster/internal/jsonout"
-	"github.com/muster/muster/internal/protocol"
 )
 
 // leeway is how far the clock of whoever signs a token may be ahead.
@@ -80,7 +77,7 @@ func (a *Authority) verifyOwn(token string, secrets *keyList) (Identity, error) 
 }
 
 // Admit returns the identity in a player's token. It refuses with unauthorized or token_expired, with overloaded if the
-// token cannot be checked yet, or as the client does.
+// token cannot be checked yet, or with unavailable.
 func (a *Authority) Admit(ctx context.Context, token string) (Identity, error) {
 	if a == nil {
 		return Identity{}, domain.Refuse(domain.CodeUnauthorized, "the token is not one of this service's, which takes no players")
@@ -133,15 +130,11 @@ func (a *Authority) refuse(failure error) error {
 
 // CheckRevoked refuses an identity that was issued before its player's tokens were revoked.
 func (a *Authority) CheckRevoked(ctx context.Context, id Identity) error {
-	answer, err := a.cfg.Client.CallJSON(ctx, protocol.CallTokenRevoked, jsonout.Value(nil, protocol.RevocationRequest{Player: id.Player}))
+	revokedAt, err := a.cfg.RevokedAt(ctx, id.Player)
 	if err != nil {
 		return err
 	}
-	var revocation protocol.RevocationReply
-	if err := json.Unmarshal(answer, &revocation); err != nil {
-		return fmt.Errorf("reading a revocation: %w", err)
-	}
-	if revocation.RevokedAt != nil && id.IssuedAt.Before(*revocation.RevokedAt) {
+	if revokedAt != nil && id.IssuedAt.Before(*revokedAt) {
 		return a.refuse(claimError("the token has been revoked"))
 	}
 	return nil

@@ -106,6 +106,13 @@ func (s *Stream) Unreadable(ctx context.Context, gaps [][2]Sequence) (n uint64, 
 
 func (s *Stream) scan(ctx context.Context, lobby string, after Sequence, visit func(Entry) bool) error {
 	var end Sequence // not known until a replica has said that it has no more
+	// Most players have no records, which one read shows.
+	if lobby != "" && after == 0 && s.replicas != nil {
+		var err error
+		if end, err = s.endOf(ctx, lobby); end == 0 {
+			return err
+		}
+	}
 	for {
 		page, more, err := s.page(ctx, lobby, after)
 		if err == nil && len(page) == 0 && after < end {

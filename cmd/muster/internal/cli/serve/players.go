@@ -130,7 +130,7 @@ func (f *playerFlags) newAuthority(ctx context.Context, n *node, clock clockwork
 	if err != nil || len(given) == 0 && f.JWKS == "" && !n.flags.Demo.On {
 		return nil, err
 	}
-	cfg := token.Config{Secrets: given, Provider: f.provider(), Client: n.backend.Client, Clock: clock, Log: n.log}
+	cfg := token.Config{Secrets: given, Provider: f.provider(), RevokedAt: n.service.RevokedAt, Clock: clock, Log: n.log}
 	if len(given) == 0 {
 		key, err := n.service.PlayerKey(ctx)
 		if err != nil {
