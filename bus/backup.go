@@ -1,9 +1,7 @@
 package bus
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
@@ -18,13 +16,11 @@ import (
 	"github.com/muster/muster/bus/internal/store"
 	"github.com/muster/muster/domain"
 	"github.com/muster/muster/internal/access"
-	"github.com/muster/muster/internal/jsonout"
 	"github.com/muster/muster/internal/protocol"
 )
 
 const (
-	backupFormat    = 2
-	backupPageBytes = 512 << 10
+	backupFormat = 2
 	// A page of keys ends after backupPageKeys, or once it has backupKeyBytes, which leaves room for the largest value.
 	backupPageKeys = 500
 	backupKeyBytes = 64 << 10
@@ -99,7 +95,7 @@ func openExisting(ctx context.Context, nc *nats.Conn, cfg *Config) (*store.Store
 	return store.Open(ctx, nc, existing)
 }
 
-func (s *Service) backupPage(ctx context.Context, r *request) ([]byte, error) {
+func (s *Service) serveBackup(ctx context.Context, r *request) ([]byte, error) {
 	if !strings.HasPrefix(r.inbox, access.AdminInbox+".") {
 		return nil, domain.Refuse(domain.CodeUnauthorized, "a backup goes only to an inbox under %s, which other roles cannot read", access.AdminInbox)
 	}
@@ -121,37 +117,26 @@ const keyCursor = "catalogs:"
 
 // readBackupPage returns one gzip member. Members end to end are a gzip file.
 func readBackupPage(ctx context.Context, s *store.Store, erasures *erasure.List, cursor string) (page protocol.BackupReply, err error) {
-	var lines []byte
-	add := func(line backupLine) {
-		line.FollowUps = erasures.FollowUps(store.Entry{Key: line.Aggregate, Data: line.Record, FollowUps: line.FollowUps})
-		lines = append(jsonout.Value(lines, line), '\n')
-	}
+	out := newBackupPage(erasures)
 	if cursor == "" {
-		add(backupLine{Format: backupFormat, Retention: s.Streams()[0].Retention().Seconds()})
+		out.add(backupLine{Format: backupFormat, Retention: s.Streams()[0].Retention().Seconds()})
 	}
 	if after, atKeys := strings.CutPrefix(cursor, keyCursor); atKeys {
-		page.Cursor, err = backUpKeys(ctx, s, after, add)
+		page.Cursor, err = backUpKeys(ctx, s, after, out.add)
 	} else {
-		page.Cursor, err = backUpRecords(ctx, s, cursor, add)
+		page.Cursor, err = backUpRecords(ctx, s, cursor, out)
 	}
-	if err != nil {
-		return page, err
-	}
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	_, _ = zip.Write(lines) // A buffer takes anything.
-	err = zip.Close()
-	page.Data = packed.Bytes()
+	page.Data = out.finish()
 	return page, err
 }
 
-func backUpRecords(ctx context.Context, s *store.Store, text string, add func(backupLine)) (*string, error) {
+func backUpRecords(ctx context.Context, s *store.Store, text string, out *backupPage) (*string, error) {
 	cursor, err := openCursor(ctx, s, text, (*store.Stream).End)
 	if err != nil {
 		return nil, err
 	}
 	if i := cursor.stream(); i >= 0 {
-		cursor[i][0], err = backUpStream(ctx, s.Streams()[i], cursor[i][0], cursor[i][1], add)
+		cursor[i][0], err = backUpStream(ctx, s.Streams()[i], cursor[i][0], cursor[i][1], out)
 	}
 	if cursor.done() {
 		return new(keyCursor + "0"), err
@@ -160,12 +145,12 @@ func backUpRecords(ctx context.Context, s *store.Store, text string, add func(ba
 }
 
 // backUpStream adds a page of the records from after to end, with erased players masked, and returns how far it got.
-func backUpStream(ctx context.Context, stream *store.Stream, after, end store.Sequence, add func(backupLine)) (store.Sequence, error) {
+func backUpStream(ctx context.Context, stream *store.Stream, after, end store.Sequence, out *backupPage) (store.Sequence, error) {
 	stream.InvalidateEnd() // Another worker may have made the cursor.
 	var gaps [][2]store.Sequence
-	size, full := 0, false
+	first, full := after, false
 	err := stream.Scan(ctx, "", after, func(entry store.Entry) bool {
-		full = size > 0 && size+len(entry.Data) > backupPageBytes
+		full = after > first && !out.hasRoom(len(entry.Data)+len(entry.FollowUps))
 		if full || entry.Sequence > end {
 			return false
 		}
@@ -173,9 +158,9 @@ func backUpStream(ctx context.Context, stream *store.Stream, after, end store.Se
 			gaps = append(gaps, [2]store.Sequence{after + 1, entry.Sequence - 1})
 		}
 		if !entry.IsMark() {
-			add(recordLine(entry))
+			out.add(recordLine(entry))
 		}
-		after, size = entry.Sequence, size+len(entry.Data)+1
+		after = entry.Sequence
 		return after < end
 	})
 	if err != nil {
@@ -186,7 +171,7 @@ func backUpStream(ctx context.Context, stream *store.Stream, after, end store.Se
 	}
 	unreadable, err := stream.Unreadable(ctx, gaps)
 	if unreadable > 0 {
-		add(backupLine{Unreadable: unreadable})
+		out.add(backupLine{Unreadable: unreadable})
 	}
 	return after, err
 }

@@ -2,9 +2,10 @@ package bus_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"strings"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -33,8 +34,10 @@ func TestARestoredBackupGivesTheSameViews(t *testing.T) {
 	from.loadArena("default")
 	from.send("l", `{"type":"create","password":"hunter2","players":[{"player":"ana","password":"hunter2"}]}`)
 	from.send("l", `{"type":"pick_character","player":"ana","character":"viper"}`)
-	for range 20 {
-		from.send("l", `{"type":"ui_ready","player":"ana","source":%q}`, strings.Repeat("s", 60_000))
+	noise, random := make([]byte, 45_000), rand.NewChaCha8([32]byte{})
+	for range 40 { // Packed, these take more than a message holds.
+		_, _ = random.Read(noise)
+		from.send("l", `{"type":"ui_ready","player":"ana","source":%q}`, base64.StdEncoding.EncodeToString(noise))
 	}
 	from.inject("bad", "\xff junk")
 

@@ -27,7 +27,7 @@ func callHandlers() map[string]callHandler {
 		protocol.CallConnections:    handle((*Service).connections),
 		protocol.CallHistory:        handle((*Service).history),
 		protocol.CallLog:            (*Service).logPage,
-		protocol.CallBackup:         (*Service).backupPage,
+		protocol.CallBackup:         (*Service).serveBackup,
 		protocol.CallPartyHistory:   handle((*Service).partyHistory),
 		protocol.CallFaults:         handle((*Service).faults),
 		protocol.CallSearchWhy:      handle((*Service).whySearching),

@@ -2,7 +2,6 @@ package bus
 
 import (
 	"cmp"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/gzip"
 	"github.com/nats-io/nats.go"
 
 	"github.com/muster/muster/bus/internal/engine"
