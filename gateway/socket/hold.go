@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Under load, a patch waits a moment for the next frame to the same socket, so that both share one write. These times
+// Under load, a patch or a relay waits a moment for the next frame to the same socket, so that both share one write. These times
 // are by the real clock.
 const (
 	// longestHold leaves a little of the promised 25 ms for the write itself.
@@ -52,6 +52,10 @@ func (h *holder) countUpdate(now time.Time) (busy bool) {
 
 // hold has a link flushed within longestHold, unless something flushes it sooner. The caller holds the link's lock.
 func (h *holder) hold(l *link, now time.Time) {
+	if l.backlog() >= maxHeldBytes {
+		l.flush()
+		return
+	}
 	if l.heldFor != nil {
 		return
 	}

@@ -56,5 +56,17 @@ func TestAPatchWaitsOnlyForItsReplyOrUnderLoadAndNeverLong(t *testing.T) {
 		expect(0, "in a busy lobby under load")
 		time.Sleep(5 * time.Millisecond)
 		expect(1, "25 ms later")
+
+		relay := func() { k.Take(&watch.Update{Frames: []watch.Frame{{Data: []byte("{}")}}, Lossy: true}) }
+		relay()
+		relay()
+		expect(0, "for relays in a busy lobby under load")
+		time.Sleep(25 * time.Millisecond)
+		expect(1, "25 ms after the relays")
+		time.Sleep(time.Second)
+		for range 2 {
+			relay()
+			expect(1, "for a relay with no load")
+		}
 	})
 }

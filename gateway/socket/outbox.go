@@ -15,23 +15,34 @@ import (
 // byeTimeout is how long a peer has to take its bye and close.
 const byeTimeout = 2 * time.Second
 
+type outgoing struct {
+	frame []byte
+	// about is the watch whose left the frame must not follow, or nil.
+	about *sink
+	// mayWait lets the frame be held back for the next.
+	mayWait bool
+}
+
 // offer sends a frame, with any that were held back, unless so many bytes are waiting already, or it is about a
 // watch that has ended.
-func (s *session) offer(frame []byte, room int, about *sink) bool {
+func (s *session) offer(out outgoing, room int) bool {
 	l := s.link
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.backlog() > room || about != nil && about.ended.Load() {
+	if l.backlog() > room || out.about != nil && out.about.ended.Load() {
 		return false
 	}
-	l.add(frame)
-	l.flush()
+	if l.add(out.frame); out.mayWait {
+		s.server.holder.hold(l, time.Now())
+	} else {
+		l.flush()
+	}
 	return true
 }
 
 // send sends a frame that must not be lost. A reader who is too far behind for it gets a bye instead.
 func (s *session) send(frame []byte) {
-	if !s.offer(frame, s.bounds.outboxBytes, nil) {
+	if !s.offer(outgoing{frame: frame}, s.bounds.outboxBytes) {
 		s.bye(domain.Refuse(domain.CodeOverloaded, "too many replies are waiting for this socket to read them"))
 	}
 }

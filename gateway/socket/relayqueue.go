@@ -23,12 +23,6 @@ type relayQueue struct {
 	confirming   bool
 }
 
-type outgoing struct {
-	frame []byte
-	// about is the watch whose left the frame must not follow.
-	about *sink
-}
-
 // offerRelay sends a relay, unless the peer is too far behind. It does not block.
 func (s *session) offerRelay(relay outgoing) {
 	q := &s.relays
@@ -51,7 +45,7 @@ func (q *relayQueue) takeOldest() (oldest outgoing) {
 func (s *session) releaseRelays() {
 	q := &s.relays
 	for len(q.waiting) > 0 && q.unreadBytes < relayWindow {
-		if relay := q.takeOldest(); s.offer(relay.frame, relayRoom, relay.about) {
+		if relay := q.takeOldest(); s.offer(relay, relayRoom) {
 			q.unreadBytes += len(relay.frame)
 		}
 	}

@@ -53,8 +53,9 @@ func (s *session) openWatch(ctx context.Context, lobby domain.LobbyID, request w
 func (k *sink) Take(u *watch.Update) bool {
 	s := k.session
 	if u.Lossy {
+		mayWait := k.expectsMore(time.Now())
 		for _, frame := range u.Frames {
-			s.offerRelay(outgoing{frame: frame.Data, about: k})
+			s.offerRelay(outgoing{frame: frame.Data, about: k, mayWait: mayWait})
 		}
 		return true
 	}
@@ -80,12 +81,18 @@ func (k *sink) Take(u *watch.Update) bool {
 
 var errGivenUp = domain.Refuse(codeRestarting, "this process was cut off for so long that the player was dropped; connect again")
 
+// expectsMore counts an update, and reports whether both the process and the watch are busy.
+func (k *sink) expectsMore(now time.Time) bool {
+	busy := k.holder.countUpdate(now) && now.Sub(k.updatedAt) < quietTime
+	k.updatedAt = now
+	return busy
+}
+
 func (k *sink) write(u *watch.Update) bool {
 	l, now := k.link, time.Now()
-	busy := k.holder.countUpdate(now) && now.Sub(k.updatedAt) < quietTime
+	busy := k.expectsMore(now)
 	// A player's own state changes with their joins and leaves.
 	replyFollows := (u.Own || k.lobby == "") && k.session.answering.Load() > 0
-	k.updatedAt = now
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.backlog() > k.room && !l.ended {
@@ -99,7 +106,7 @@ func (k *sink) write(u *watch.Update) bool {
 			l.add(text)
 		}
 	}
-	if (busy || replyFollows) && l.backlog() < maxHeldBytes {
+	if busy || replyFollows {
 		k.holder.hold(l, now)
 	} else {
 		l.flush()
