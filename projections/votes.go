@@ -112,9 +112,6 @@ func (f *votesFold) differsByTeam() bool {
 	return false
 }
 
-// Votes returns the votes view, with every team's votes.
-func (v *Views) Votes() Votes { return v.votesSeenBy(serverEyes) }
-
 func (v *Views) votesSeenBy(viewer eyes) Votes {
 	view := Votes{Running: []Vote{}}
 	for t := range v.votes.tallies {

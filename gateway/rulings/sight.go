@@ -38,6 +38,3 @@ func replyOf(name string) reflect.Type {
 	call, _ := protocol.FindCall(name) // A test fails for a ruling on no type.
 	return reflect.TypeOf(call.Reply)
 }
-
-// IsPrivate reports whether an attribute is hidden from players.
-func IsPrivate(attribute string) bool { return jsonview.IsPrivate(attribute) }

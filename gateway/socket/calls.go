@@ -10,6 +10,7 @@ import (
 	"github.com/muster/muster/domain/social"
 	"github.com/muster/muster/gateway/rulings"
 	"github.com/muster/muster/internal/jsonout"
+	"github.com/muster/muster/internal/jsonview"
 	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/internal/strictjson"
 )
@@ -64,7 +65,7 @@ func (p *player) list(ctx context.Context, body []byte) ([]byte, error) {
 		return nil, err
 	case req.Player != "" && req.Player != p.id:
 		return nil, domain.Refuse(domain.CodeNotAllowed, "a player may not list another player's lobbies")
-	case slices.ContainsFunc(slices.Collect(maps.Keys(req.Attributes)), rulings.IsPrivate):
+	case slices.ContainsFunc(slices.Collect(maps.Keys(req.Attributes)), jsonview.IsPrivate):
 		return nil, domain.Refuse(domain.CodeNotAllowed, "a player may not filter by a private attribute")
 	}
 	if req.Order != "" && req.Order != "id" {
