@@ -78,7 +78,7 @@ func (s *Service) eraseEverywhere(ctx context.Context, req protocol.EraseRequest
 	if err := s.leaveEverywhere(ctx, req.Player); err != nil {
 		return erased, err
 	}
-	standIn, err := s.data.erasures.Erase(ctx, req.Player, s.data.players.Mentioning(req.Player))
+	standIn, err := s.data.erasures.Erase(ctx, req.Player, s.data.players.Mentioning(req.Player), s.data.players.Sequences)
 	if err == nil {
 		err = s.spreadErasures(ctx)
 	}

@@ -24,7 +24,8 @@ type History struct {
 	expires     time.Time
 	alias       string
 	closed      bool
-	assumed     bool // the log has not been read, in the belief that the key is new
+	expected    []store.Sequence // of the records that it had when it was last in memory, until it has read them again
+	assumed     bool             // the log has not been read, in the belief that the key is new
 	remnant     *remnant
 	newest      store.Entry // the last record, if it was stored here and is small
 }

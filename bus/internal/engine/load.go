@@ -90,7 +90,11 @@ func (e *Engine) Reload(ctx context.Context, key Key, change func()) error {
 	err := b.do(ctx, key, func(c *Cell) error {
 		change()
 		loaded := c.exists || c.state != nil
-		c.state, c.partial, c.touched = nil, nil, true
+		c.partial, c.touched = nil, true
+		if old := c.state; old != nil {
+			c.state, c.partial = nil, c.begin()
+			c.partial.expected = old.sequences
+		}
 		if !loaded {
 			return nil
 		}

@@ -37,10 +37,17 @@ func NewReader(ctx context.Context, s *store.Store, now func() time.Time) (*Read
 func (r *Reader) Load(ctx context.Context, h *History, known checkpoint.Summary) error {
 	stream := r.store.StreamOf(h.key.Bucket())
 	var unreadable error
-	err := stream.Scan(ctx, string(h.key), h.last, func(entry store.Entry) bool {
+	fold := func(entry store.Entry) bool {
 		unreadable = h.Fold(entry)
 		return unreadable == nil
-	})
+	}
+	var err error
+	if h.last == 0 {
+		err = stream.ScanKnown(ctx, string(h.key), h.expected, fold)
+	} else {
+		err = stream.Scan(ctx, string(h.key), h.last, fold)
+	}
+	h.expected = nil
 	switch {
 	case errors.Is(err, store.ErrUnreadable):
 		return fmt.Errorf("its history %w: %w", ErrUnreadable, err)

@@ -35,14 +35,15 @@ func (l *List) StandIn(id domain.PlayerID) domain.PlayerID {
 
 // Erase masks a player in those of the given lobbies that mention them, and returns the stand-in. It takes effect in
 // this process, and in others at their next [List.Refresh]. If it fails, a second call goes on where it stopped.
-func (l *List) Erase(ctx context.Context, id domain.PlayerID, lobbies []domain.LobbyID) (domain.PlayerID, error) {
+// known gives the sequences of a lobby's first records.
+func (l *List) Erase(ctx context.Context, id domain.PlayerID, lobbies []domain.LobbyID, known func(domain.LobbyID) []store.Sequence) (domain.PlayerID, error) {
 	p, err := l.register(ctx, id)
 	if err != nil {
 		return "", err
 	}
 	e, size := entry{Person: p}, 0
 	for i, lobby := range lobbies {
-		found, err := l.study(ctx, p, lobby)
+		found, err := l.study(ctx, p, lobby, known(lobby))
 		if err != nil {
 			return "", err
 		}
@@ -100,7 +101,7 @@ func (l *List) append(ctx context.Context, next func() *entry) error {
 
 // study reads a lobby's records for what its mask needs. It returns nil if they do not mention the person, as when
 // they are masked already. Of a damaged lobby it reads what can be read.
-func (l *List) study(ctx context.Context, p person, id domain.LobbyID) (*Lobby, error) {
+func (l *List) study(ctx context.Context, p person, id domain.LobbyID, known []store.Sequence) (*Lobby, error) {
 	lobby, mentioned := Lobby{ID: id}, false
 	look := personal.Replace(func(part personal.Part) string {
 		mentioned = mentioned || p.is(part.Text) && part.Kind != personal.Name
@@ -115,7 +116,7 @@ func (l *List) study(ctx context.Context, p person, id domain.LobbyID) (*Lobby, 
 	stream.InvalidateEnd()
 	var last domain.Revision
 	partial := false
-	err := stream.Scan(ctx, string(id), 0, func(stored store.Entry) bool {
+	err := stream.ScanKnown(ctx, string(id), known, func(stored store.Entry) bool {
 		look.Record(stored.Data)
 		if !stored.IsLobby() {
 			lobby.Until, lobby.Through = stored.Stored, 0 // For a last record that cannot be read.

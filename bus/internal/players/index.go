@@ -7,6 +7,7 @@ package players
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -205,4 +206,21 @@ func (x *Index) Mentioning(player domain.PlayerID) (lobbies []domain.LobbyID) {
 	}
 	slices.SortFunc(lobbies, func(a, b domain.LobbyID) int { return cmp.Compare(x.tables.lobbies[a].last, x.tables.lobbies[b].last) })
 	return lobbies
+}
+
+// Sequences returns where an aggregate's records lie, as far as the index has read.
+func (x *Index) Sequences(key domain.LobbyID) (all []store.Sequence) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	l := x.tables.lobbies[key]
+	if l == nil {
+		return nil
+	}
+	for at, rest := store.Sequence(0), l.steps; len(rest) > 0; {
+		step, size := binary.Uvarint(rest)
+		if at, rest = at+store.Sequence(step), rest[size:]; at >= x.firsts[l.stream] {
+			all = append(all, at)
+		}
+	}
+	return all
 }

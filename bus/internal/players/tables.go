@@ -3,6 +3,7 @@ package players
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -47,6 +48,7 @@ type lobby struct {
 	id     domain.LobbyID
 	stream int
 	last   store.Sequence
+	steps  []byte // from the sequence of each record to the next, as varints
 	stays  []stay // each member's latest
 	// mentions has a sorted hash of each text in its records that could be a player's id.
 	mentions []uint32
@@ -73,7 +75,7 @@ func (t tables) add(stream int, entry store.Entry) {
 		l = &lobby{id: domain.LobbyID(strings.Clone(entry.Key)), stream: stream}
 		t.lobbies[l.id] = l
 	}
-	l.last = entry.Sequence
+	l.steps, l.last = binary.AppendUvarint(l.steps, uint64(entry.Sequence-l.last)), entry.Sequence
 	personal.Replace(l.mention).Record(entry.Data)
 
 	changesMembers := slices.ContainsFunc([]string{`"player_joined"`, `"player_left"`, `"lobby_closed"`}, func(event string) bool {

@@ -62,14 +62,20 @@ func (s *Store) batch(ctx context.Context, stream, subject string, after Sequenc
 		case isStatus:
 			return more && previous > 0, nil
 		}
-		stored, _ := time.Parse(time.RFC3339Nano, msg.Header.Get(jetstream.TimeStampHeaer)) // NATS has just written it.
 		previous, more, skipped = sequenceIn(msg, jetstream.SequenceHeader), msg.Header.Get(pendingHeader) != "0", false
-		take(&jetstream.RawStreamMsg{Subject: msg.Header.Get(jetstream.SubjectHeader), Sequence: uint64(previous), Time: stored, Header: msg.Header, Data: msg.Data})
+		take(storedIn(msg))
 	}
 	if previous > 0 { // The rest timed out, and the caller asks for it again.
 		return more, nil
 	}
 	return false, fmt.Errorf("reading %s: %w", stream, nats.ErrTimeout)
+}
+
+// storedIn returns the message that a direct get has answered with.
+func storedIn(answer *nats.Msg) *jetstream.RawStreamMsg {
+	stored, _ := time.Parse(time.RFC3339Nano, answer.Header.Get(jetstream.TimeStampHeaer)) // NATS has just written it.
+	at := sequenceIn(answer, jetstream.SequenceHeader)
+	return &jetstream.RawStreamMsg{Subject: answer.Header.Get(jetstream.SubjectHeader), Sequence: uint64(at), Time: stored, Header: answer.Header, Data: answer.Data}
 }
 
 // isCutWrongly reports whether damage to the length of the message's headers has moved the start of its body.

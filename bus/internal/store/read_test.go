@@ -89,3 +89,30 @@ func TestAReadThatLosesMessagesIsNotTakenForWhole(t *testing.T) {
 		t.Errorf("with the end lost, got %s, %v", got, err)
 	}
 }
+
+func TestAScanGivesEveryRecordWhateverItsCallerKnows(t *testing.T) {
+	stream := openStore(t).streams[0]
+	var own, others []Sequence
+	var last [2]Sequence
+	for i := range 4 * fetchesAtOnce {
+		at, err := stream.Append(t.Context(), Entry{Key: "ab"[i%2 : i%2+1], Data: []byte("{}"), Secret: strconv.Itoa(i)}, last[i%2])
+		must(t, err)
+		if last[i%2] = at; i%2 == 0 {
+			own = append(own, at)
+		} else {
+			others = append(others, at)
+		}
+	}
+	for name, known := range map[string][]Sequence{
+		"nothing": nil, "the first": own[:3], "all": own, "another lobby's": others, "one that is not stored": append(slices.Clone(own), 9999),
+	} {
+		var got []Sequence
+		must(t, stream.ScanKnown(t.Context(), "a", known, func(entry Entry) bool {
+			got = append(got, entry.Sequence)
+			return entry.Secret == fmt.Sprint(entry.Sequence-1) && !entry.Stored.IsZero()
+		}))
+		if !slices.Equal(got, own) {
+			t.Errorf("knowing %s, it gave %v", name, got)
+		}
+	}
+}
