@@ -157,7 +157,9 @@ func backUpStream(ctx context.Context, stream *store.Stream, after, end store.Se
 		if entry.Sequence > after+1 {
 			gaps = append(gaps, [2]store.Sequence{after + 1, entry.Sequence - 1})
 		}
-		if !entry.IsMark() {
+		if entry.IsMark() {
+			out.skip(entry)
+		} else {
 			out.add(recordLine(entry))
 		}
 		after = entry.Sequence

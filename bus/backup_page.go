@@ -40,10 +40,19 @@ func (p *backupPage) add(line backupLine) {
 	p.text, p.unflushed = p.text+len(p.line), p.unflushed+len(p.line)
 }
 
+// skip counts a mark as a line, since it takes as long to read.
+func (p *backupPage) skip(mark store.Entry) {
+	const usualLine = 500
+	p.text += max(len(mark.Data), usualLine)
+}
+
 // hasRoom reports whether the page would take so many more bytes, even if they could not be packed.
 func (p *backupPage) hasRoom(size int) bool {
+	if p.text >= backupPageText {
+		return false
+	}
 	if p.packed.Len()+p.unflushed+size <= backupPageBytes {
-		return p.text < backupPageText
+		return true
 	}
 	_ = p.zip.Flush()
 	p.unflushed = 0

@@ -12,12 +12,28 @@ import (
 
 	"github.com/muster/muster/bus"
 	"github.com/muster/muster/internal/access"
+	"github.com/muster/muster/internal/protocol"
 	"github.com/muster/muster/projections"
 )
 
 func (r *rig) restore(backup []byte) error {
 	_, err := bus.Restore(r.Context(), r.nc, r.config(), bytes.NewReader(backup))
 	return err
+}
+
+func (r *rig) backupPages() (pages [][]byte) {
+	admin := r.connect(r.server.URL(), nats.CustomInboxPrefix(access.AdminInbox))
+	for cursor := new(""); cursor != nil; {
+		msg, err := admin.Request("muster.api.store.backup", fmt.Appendf(nil, `{"cursor":%q}`, *cursor), patience)
+		must(r, err)
+		var page struct {
+			Cursor *string
+			Data   []byte
+		}
+		must(r, json.Unmarshal(msg.Data, &page))
+		pages, cursor = append(pages, page.Data), page.Cursor
+	}
+	return pages
 }
 
 func (r *rig) views(lobby string) (all []string) {
@@ -42,24 +58,13 @@ func TestARestoredBackupGivesTheSameViews(t *testing.T) {
 	from.inject("bad", "\xff junk")
 
 	from.want("unauthorized", "api.store.backup", "")
-	admin := from.connect(from.server.URL(), nats.CustomInboxPrefix(access.AdminInbox))
-	var served, direct bytes.Buffer
-	for cursor := new(""); cursor != nil; {
-		msg, err := admin.Request("muster.api.store.backup", fmt.Appendf(nil, `{"cursor":%q}`, *cursor), patience)
-		must(t, err)
-		var page struct {
-			Cursor *string
-			Data   []byte
-		}
-		must(t, json.Unmarshal(msg.Data, &page))
-		served.Write(page.Data)
-		cursor = page.Cursor
-	}
+	served := bytes.Join(from.backupPages(), nil)
+	var direct bytes.Buffer
 	must(t, bus.Backup(t.Context(), from.nc, from.config(), &direct))
-	equal(t, "the two backups are alike", bytes.Equal(served.Bytes(), direct.Bytes()), true)
+	equal(t, "the two backups are alike", bytes.Equal(served, direct.Bytes()), true)
 
 	to := newRig(t)
-	must(t, to.restore(served.Bytes()))
+	must(t, to.restore(served))
 	to.start(asWorker)
 	equal(t, "views", to.views("l"), from.views("l"))
 	equal(t, "records", to.stored(), from.stored())
@@ -67,6 +72,19 @@ func TestARestoredBackupGivesTheSameViews(t *testing.T) {
 	to.want("wrong_password", "cmd.l", `{"type":"join","player":"bo"}`)
 	to.send("l", `{"type":"join","player":"bo","password":"hunter2"}`)
 	to.send("l", `{"type":"pick_character","player":"bo","catalog_index":0}`)
+}
+
+func TestABackupReadsALongRunOfPaddingInSeveralCalls(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.start()
+	r.create("l", "", "ana")
+	before := len(r.backupPages())
+	for range 200 { // 12.5 MiB
+		_, err := r.js.Publish(t.Context(), protocol.Namespace(r.ns).Own("log.0.~padding"), make([]byte, 64<<10))
+		must(t, err)
+	}
+	equal(t, "pages", len(r.backupPages()), before+1)
 }
 
 func TestARestoreThatCannotBeWholeIsRefused(t *testing.T) {
