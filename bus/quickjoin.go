@@ -160,10 +160,14 @@ func (s *Service) choose(ctx context.Context, q *quickJoin, c *claim) (*director
 }
 
 // findOffers puts together every worker's answer to a quick join's query, with the best lobby first.
-func (s *Service) findOffers(ctx context.Context, query directory.Query) (offers []directory.Offer, apart []domain.PlayerID, err error) {
+func (s *Service) findOffers(ctx context.Context, query directory.Query) (offers []directory.Offer, apart map[domain.PlayerID]bool, err error) {
 	shares, err := s.search(ctx, query)
+	apart = map[domain.PlayerID]bool{}
 	for _, part := range shares {
-		offers, apart = append(offers, part.Offers...), append(apart, part.Apart...)
+		offers = append(offers, part.Offers...)
+		for _, id := range part.Apart {
+			apart[id] = true
+		}
 	}
 	slices.SortFunc(offers, directory.Better)
 	return offers, apart, err

@@ -129,15 +129,17 @@ func (q *quickJoin) query(refused []domain.LobbyID) directory.Query {
 	return directory.Query{Attributes: q.Attributes, Party: size, Players: q.Players, Except: except, InProgress: q.InProgress}
 }
 
-// crowd is equal for lone players who ask for the same lobbies, and would make the same new one. It is empty for a party.
-func (q *quickJoin) crowd() string {
+// sharedQuery is the part of its query that a quick join may have in common with others.
+func (q *quickJoin) sharedQuery() directory.Query {
 	query := q.query(nil)
-	if query.Party != 1 {
-		return ""
-	}
-	query.Players = nil
+	query.Players, query.Except = nil, nil
+	return query
+}
+
+// crowd is equal for parties of one size who ask for the same lobbies, and would make the same new one.
+func (q *quickJoin) crowd() string {
 	if q.Create == nil {
-		return digest(query)
+		return digest(q.sharedQuery())
 	}
-	return digest([]any{query, q.Create.Request.Command})
+	return digest([]any{q.sharedQuery(), q.Create.Request.Command})
 }

@@ -93,6 +93,52 @@ func TestEachPlayerOfACrowdGetsALobbyThatWillHaveThem(t *testing.T) {
 	})
 }
 
+func TestPartiesAtOnceFillEveryTeamAndAreNeverTurnedAway(t *testing.T) {
+	t.Parallel()
+	t.Run("pairs", func(t *testing.T) { fillTeamsOfFive(t, 2, 12) })
+	t.Run("trios", func(t *testing.T) { fillTeamsOfFive(t, 3, 24) })
+}
+
+func fillTeamsOfFive(t *testing.T, size, lobbies int) {
+	inEachSetup(t, func(r *rig, _ func()) {
+		answers := atOnce(48, func(i int) answer {
+			joins := make([]string, size)
+			for n := range joins {
+				joins[n] = fmt.Sprintf(`{"player":"p%d-%d"}`, i, n)
+			}
+			return r.quickJoinAs(fmt.Sprint(i), strings.Join(joins, ","), `,"create":{"settings":{"max_players":10,"max_teams":2,"max_team_size":5}}`)
+		})
+		equal(r, "codes", tally(answers, byCode), map[string]int{"": 48})
+		equal(r, "lobbies", len(r.listed("")), lobbies)
+		for lobby, parties := range tally(answers, byLobby) {
+			equal(r, "records, which are a create and the joins", len(r.history(lobby)), 1+parties)
+		}
+	})
+}
+
+func TestPartiesAtOnceThatShareAPlayerDoNotSeatThemTwice(t *testing.T) {
+	inEachSetup(t, func(r *rig, _ func()) {
+		atOnce(32, func(i int) answer {
+			return r.quickJoinAs(fmt.Sprint(i), fmt.Sprintf(`{"player":"p%d"},{"player":"both%d"}`, i, i/2), `,"create":{"settings":{"max_players":2}}`)
+		})
+		equal(r, "lobbies", len(r.listed("")), 16)
+	})
+}
+
+func TestEachOfACrowdHasTheirOwnExclusions(t *testing.T) {
+	inEachSetup(t, func(r *rig, _ func()) {
+		lobbies := []string{"even", "odd"}
+		r.arena("even", `"max_players":100`, "ana")
+		r.arena("odd", `"max_players":100`, "bo")
+		answers := atOnce(64, func(i int) answer {
+			return r.quickJoin(fmt.Sprint(i), fmt.Sprint("p", i), fmt.Sprintf(`,"exclude":[%q]`, lobbies[1-i%2]))
+		})
+		for i, a := range answers {
+			equal(r, "the player's lobby", a.Lobby, lobbies[i%2])
+		}
+	})
+}
+
 func TestACrowdOpensALobbyEachIfNobodyElseCouldFindIt(t *testing.T) {
 	inEachSetup(t, func(r *rig, _ func()) {
 		answers := atOnce(32, func(i int) answer {

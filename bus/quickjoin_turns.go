@@ -11,10 +11,10 @@ import (
 	"github.com/muster/muster/domain"
 )
 
-// Quick joins take turns, so that each sees the seats that the earlier ones took. Lone players who wait for the same thing
-// share one turn as a crowd. One search then serves them all, and their writes overlap.
+// Quick joins take turns, so that each sees the seats that the earlier ones took. Parties of one size who wait for the same
+// thing share one turn as a crowd. One search then serves them all, and their writes overlap.
 
-// maxCrowd bounds the quick joins that share a turn.
+// maxCrowd bounds the players who share a turn.
 const maxCrowd = 1024
 
 // line has the quick joins that wait in one bucket, oldest first.
@@ -30,6 +30,10 @@ type waiter struct {
 	turns chan turn
 	// crowd is equal for those who may share a turn, and empty for one who must have their own.
 	crowd string
+}
+
+func (w *waiter) hasAny(players map[domain.PlayerID]bool) bool {
+	return slices.ContainsFunc(w.Players, func(id domain.PlayerID) bool { return players[id] })
 }
 
 // turn lets a quick join act. It calls end when it has.
@@ -107,8 +111,12 @@ func (l *line) next(given map[*waiter]turn) (crowd []*waiter) {
 	}
 	for _, w := range l.waiting {
 		// A player's second request has to see the seat that their first one takes.
-		if w.crowd == first.crowd && !players[w.Players[0]] && len(crowd) < maxCrowd {
-			crowd, players[w.Players[0]] = append(crowd, w), true
+		if w.crowd != first.crowd || len(players) >= maxCrowd || w.hasAny(players) {
+			continue
+		}
+		crowd = append(crowd, w)
+		for _, id := range w.Players {
+			players[id] = true
 		}
 	}
 	return crowd
@@ -118,8 +126,8 @@ func (l *line) next(given map[*waiter]turn) (crowd []*waiter) {
 func (s *Service) shareTurn(crowd []*waiter, given map[*waiter]turn) error {
 	ctx, cancel := context.WithTimeout(s.ctx, slotTime)
 	defer cancel()
-	query := crowd[0].query(nil)
-	query.Crowd, query.Players = true, nil
+	query := crowd[0].sharedQuery()
+	query.Crowd = len(crowd)
 	for _, w := range crowd {
 		query.Players = append(query.Players, w.Players...)
 	}
@@ -130,23 +138,29 @@ func (s *Service) shareTurn(crowd []*waiter, given map[*waiter]turn) error {
 	var unseated []*waiter
 	for _, w := range crowd {
 		switch {
-		case slices.Contains(apart, w.Players[0]), len(offers) > 0 && s.masksAny(offers[0].Lobby, w.Players):
+		case w.hasAny(apart):
 			w.crowd = ""
-		case len(offers) > 0:
-			given[w] = turn{shared: true, offer: new(offers[0])}
-			if offers[0].Free--; offers[0].Free == 0 {
+		case len(offers) == 0:
+			unseated = append(unseated, w)
+		case slices.Contains(w.Exclude, string(offers[0].Lobby)), s.masksAny(offers[0].Lobby, w.Players):
+			w.crowd = ""
+		default:
+			best := &offers[0]
+			if best.Sure--; best.Sure >= 0 { // Otherwise the next turn shows whether a team is left for this party.
+				given[w] = turn{shared: true, offer: new(*best)}
+			}
+			if best.Room--; best.Room == 0 {
 				offers = offers[1:]
 			}
-		default:
-			unseated = append(unseated, w)
 		}
 	}
-	// One player opens each lobby that is needed, and the others fill it at the next turn. Without a create, all are refused.
+	// One party opens each lobby that is needed, and the others fill it at the next turn. Without a create, all are refused.
 	room := 0
 	if len(unseated) > 0 && unseated[0].Create != nil {
 		if room, err = s.rehearse(ctx, unseated[0].quickJoin); err != nil {
-			unseated = unseated[:1] // The cause may lie with that player alone, who now meets it.
+			unseated = unseated[:1] // The cause may lie with that party alone, which now meets it.
 		}
+		room /= query.Party
 	}
 	for _, w := range unseated[:(len(unseated)+room)/(room+1)] {
 		given[w] = turn{shared: true}

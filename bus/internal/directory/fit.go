@@ -46,11 +46,19 @@ func (f Fit) compare(other Fit) int {
 // Offer is a lobby that a quick join may try.
 type Offer struct {
 	Lobby domain.LobbyID `json:"lobby"`
-	Free  int            `json:"free"`
+	// Room is how many parties of the query's size its free seats could take. Sure is how many of those are sure to find a team.
+	Room int `json:"room"`
+	Sure int `json:"sure"`
 	Fit
 }
 
-func (e *entry) offer() Offer { return Offer{Lobby: e.id, Free: e.shape.free, Fit: e.shape.fit()} }
+func (e *entry) offer(party int) Offer {
+	offer := Offer{Lobby: e.id, Room: e.shape.free / party, Sure: e.shape.party / party, Fit: e.shape.fit()}
+	if party == 1 {
+		offer.Sure = offer.Room
+	}
+	return offer
+}
 
 // Better orders offers, from whichever workers.
 func Better(a, b Offer) int { return cmp.Or(a.compare(b.Fit), cmp.Compare(a.Lobby, b.Lobby)) }
@@ -66,7 +74,7 @@ func (x *Index) bestFit(q Query) Result {
 func (x *Index) crowdFit(q Query) Result {
 	players := q.Players
 	q.Players = nil
-	offers, kicked := x.fullest(q, len(players)), map[domain.PlayerID]bool{}
+	offers, kicked := x.fullest(q, q.Crowd), map[domain.PlayerID]bool{}
 	for _, offer := range offers {
 		for _, id := range x.entries[offer.Lobby].Members.kicked {
 			kicked[id] = true
@@ -108,7 +116,7 @@ func (x *Index) fullest(q Query, wanted int) (best []Offer) {
 		enough := len(best) + wanted
 		p.shapes[s].Ascend(func(e *entry) bool {
 			if q.matches(e) && !q.avoids(e) {
-				best = append(best, e.offer())
+				best = append(best, e.offer(q.Party))
 			}
 			return len(best) < enough
 		})

@@ -150,7 +150,7 @@ func TestTheIndexAnswersAsAScanWould(t *testing.T) {
 		}
 		answered += len(got)
 		checkConnections(t, x, all)
-		checkCrowd(t, x, Query{Attributes: q.Attributes, Party: 1, Players: []domain.PlayerID{somePlayer(r), "new", "newer"}, Crowd: true})
+		checkCrowd(t, x, Query{Attributes: q.Attributes, Party: 1, Players: []domain.PlayerID{somePlayer(r), "new", "newer"}, Crowd: 3})
 	}
 	for _, m := range all {
 		x.Remove(m.Listing.Lobby)

@@ -29,8 +29,8 @@ type Query struct {
 	Players    []domain.PlayerID `json:"players,omitzero"`
 	Except     []domain.LobbyID  `json:"except,omitzero"`
 	InProgress bool              `json:"in_progress,omitzero"`
-	// Crowd says that each of Players is a party of their own, and asks for as many lobbies.
-	Crowd bool `json:"crowd,omitzero"`
+	// Crowd, if above 0, says that Players are so many parties of the size Party, and asks for as many lobbies.
+	Crowd int `json:"crowd,omitzero"`
 
 	// Connections asks for up to Limit connected members.
 	Connections *protocol.ConnectionsRequest `json:"connections,omitzero"`
@@ -54,7 +54,7 @@ func (x *Index) Find(q Query) Result {
 	switch {
 	case q.Connections != nil:
 		return Result{Connections: x.connected(*q.Connections, q.Limit)}
-	case q.Crowd:
+	case q.Crowd > 0:
 		return x.crowdFit(q)
 	case q.Party > 0:
 		return x.bestFit(q)
