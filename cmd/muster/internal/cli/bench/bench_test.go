@@ -26,6 +26,9 @@ func TestBenchPlaysWholeLivesBesideTheBaseline(t *testing.T) {
 	if err := json.Unmarshal([]byte(out), &totals); err != nil || totals.Lobbies == 0 || totals.Records != 35*totals.Lobbies {
 		t.Errorf("a life is 35 commands, but the store holds %s", out)
 	}
+	if got.Commands.Count != totals.Records {
+		t.Errorf("%d of %d commands were timed", got.Commands.Count, totals.Records)
+	}
 	s.Ask("list --json").Prints(0, `"lobbies":[]`)
 	s.Ask("bench idle").Complains(2, "only the case lives")
 	s.Ask("bench --players 1").Complains(2, "--players")

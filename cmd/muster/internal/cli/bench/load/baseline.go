@@ -56,8 +56,9 @@ func (b *baseline) close() {
 	_ = b.js.DeleteStream(context.Background(), b.stream) // Its messages age out otherwise.
 }
 
-func (b *baseline) play(ctx context.Context, length time.Duration) ([]time.Duration, error) {
-	end, body := time.Now().Add(length), make([]byte, baselineBytes)
+// play is a [playFunc], in which a life is one append.
+func (b *baseline) play(ctx context.Context, end time.Time) ([]time.Duration, error) {
+	body := make([]byte, baselineBytes)
 	return inSlots(ctx, len(b.last), func(ctx context.Context, i int) (took []time.Duration, err error) {
 		subject := b.stream + "." + strconv.Itoa(i)
 		for sent := time.Now(); sent.Before(end); sent = time.Now() {
@@ -67,10 +68,7 @@ func (b *baseline) play(ctx context.Context, length time.Duration) ([]time.Durat
 			} else if err != nil {
 				return nil, fmt.Errorf("the baseline's append: %w", err)
 			}
-			b.last[i] = ack.Sequence
-			if time.Now().Before(end) {
-				took = append(took, time.Since(sent))
-			}
+			b.last[i], took = ack.Sequence, append(took, time.Since(sent))
 		}
 		return took, nil
 	})

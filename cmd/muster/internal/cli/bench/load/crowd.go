@@ -121,18 +121,16 @@ func (c *crowd) close() {
 }
 
 // play is a [playFunc].
-func (c *crowd) play(ctx context.Context, turn turn) ([]time.Duration, error) {
+func (c *crowd) play(ctx context.Context, end time.Time) ([]time.Duration, error) {
 	return inSlots(ctx, len(c.tables), func(ctx context.Context, i int) (took []time.Duration, err error) {
-		for t := &c.tables[i]; time.Now().Before(turn.end); {
+		for t := &c.tables[i]; time.Now().Before(end); {
 			lobby := domain.LobbyID(t.prefix + strconv.FormatInt(c.lives.Add(1), 10))
 			for n := range t.life {
 				sent, err := c.send(ctx, t, lobby, n)
 				if err != nil {
 					return nil, err
 				}
-				if now := time.Now(); turn.counts(now) {
-					took = append(took, now.Sub(sent))
-				}
+				took = append(took, time.Since(sent))
 			}
 		}
 		return took, nil

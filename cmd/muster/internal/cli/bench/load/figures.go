@@ -11,8 +11,9 @@ type Latencies struct {
 	P99 float64 `json:"p99_ms"`
 }
 
-// Rate is how many requests were answered a second, and how soon.
+// Rate is how many requests were answered, in all and a second, and how soon.
 type Rate struct {
+	Count     int     `json:"count"`
 	PerSecond float64 `json:"per_second"`
 	Latencies
 }
@@ -27,5 +28,5 @@ func latenciesOf(took []time.Duration) Latencies {
 }
 
 func rateOf(took []time.Duration, length time.Duration) Rate {
-	return Rate{PerSecond: float64(len(took)) / length.Seconds(), Latencies: latenciesOf(took)}
+	return Rate{Count: len(took), PerSecond: float64(len(took)) / length.Seconds(), Latencies: latenciesOf(took)}
 }

@@ -48,7 +48,7 @@ func newDriver(sender *client.Client, life script, lobbies int) *driver {
 }
 
 // play is a [playFunc]. The subscriber listens only during the turn.
-func (p *driver) play(ctx context.Context, turn turn) ([]time.Duration, error) {
+func (p *driver) play(ctx context.Context, end time.Time) ([]time.Duration, error) {
 	views, err := p.subscriber.Subscribe(p.views, p.watch)
 	if err == nil {
 		defer func() { _ = views.Drain() }() // It fails only on a closed connection.
@@ -58,7 +58,7 @@ func (p *driver) play(ctx context.Context, turn turn) ([]time.Duration, error) {
 		return nil, fmt.Errorf("subscribing to the views: %w", err)
 	}
 	return inSlots(ctx, len(p.slots), func(ctx context.Context, i int) (took []time.Duration, err error) {
-		for s := &p.slots[i]; time.Now().Before(turn.end); s.lives++ {
+		for s := &p.slots[i]; time.Now().Before(end); s.lives++ {
 			lobby := domain.LobbyID(p.prefix + strconv.Itoa(i) + "-" + strconv.Itoa(s.lives))
 			for step, command := range p.life {
 				sent := time.Now()
@@ -66,9 +66,7 @@ func (p *driver) play(ctx context.Context, turn turn) ([]time.Duration, error) {
 				if err := send(ctx, p.sender, lobby, command.request); err != nil {
 					return nil, err
 				}
-				if now := time.Now(); turn.counts(now) {
-					took = append(took, now.Sub(sent))
-				}
+				took = append(took, time.Since(sent))
 			}
 		}
 		return took, nil
@@ -153,16 +151,13 @@ func MeasureLives(ctx context.Context, target Target, plan Plan, progress Progre
 	if base != nil {
 		defer base.close()
 	}
-	var commands tally
-	var appends []time.Duration
+	var commands, appends tally
 	for round := range plan.Rounds {
 		progress("playing lobbies", 2*round, 2*plan.Rounds)
 		err := commands.playTurn(ctx, target, p.play, plan.Round)
 		if err == nil && base != nil {
 			progress("the baseline", 2*round+1, 2*plan.Rounds)
-			var took []time.Duration
-			took, err = base.play(ctx, plan.Round)
-			appends = append(appends, took...)
+			err = appends.playTurn(ctx, Target{}, base.play, plan.Round)
 		}
 		if err != nil {
 			return Lives{}, err
@@ -172,10 +167,11 @@ func MeasureLives(ctx context.Context, target Target, plan Plan, progress Progre
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	result := Lives{Workload: plan.Workload, Lobbies: plan.Lobbies, Players: plan.Players, Commands: commands.rate(), Subscriber: latenciesOf(p.seen)}
-	if len(appends) > 0 {
-		result.Baseline, result.Ratio = new(rateOf(appends, length)), new(float64(len(commands.took))/float64(len(appends)))
+	if base != nil {
+		result.Baseline = new(appends.rate())
+		result.Ratio = new(result.Commands.PerSecond / result.Baseline.PerSecond)
 	}
-	if len(target.Metrics) > 0 && len(commands.took) > 0 {
+	if len(target.Metrics) > 0 {
 		result.Cores, result.MemoryBytes = new(used.cpuSeconds/length.Seconds()), new(int64(used.residentBytes))
 		result.MicrosPerCommand = new(commands.microsPerCommand())
 	}

@@ -73,7 +73,7 @@ func MeasureSockets(ctx context.Context, service *Process, plan Plan, progress P
 	if err := onRelay.connect(ctx, relay, secret, progress); err != nil {
 		return result, err
 	}
-	sockets, baseline, nats := tally{wholeLives: true}, tally{wholeLives: true}, tally{wholeLives: true}
+	var sockets, baseline, nats tally
 	turns := []struct {
 		stage   string
 		tally   *tally
@@ -90,9 +90,6 @@ func MeasureSockets(ctx context.Context, service *Process, plan Plan, progress P
 		progress(turn.stage, n, plan.Rounds*len(turns))
 		if err := turn.tally.playTurn(ctx, turn.process.Target(), turn.play, plan.Round); err != nil {
 			return result, err
-		}
-		if len(turn.tally.took) == 0 {
-			return result, fmt.Errorf("no lobby began within a turn of %s", plan.Round)
 		}
 	}
 	result.Commands, result.Baseline, result.NATS = sockets.rate(), baseline.rate(), nats.rate()
