@@ -17,6 +17,7 @@ import (
 	"github.com/muster/muster/cmd/muster/internal/cli/connect"
 	"github.com/muster/muster/cmd/muster/internal/cli/term"
 	"github.com/muster/muster/domain"
+	"github.com/muster/muster/internal/access"
 	"github.com/muster/muster/internal/protocol"
 )
 
@@ -87,10 +88,30 @@ func (c *Command) Run(ctx context.Context, std *term.Streams) error {
 	return err
 }
 
+// runningService returns the service at --server, whose metrics are read with the same token and certificates.
+func (c *Command) runningService() (target load.Target, err error) {
+	target = load.Target{Namespace: protocol.Namespace(c.Namespace), Metrics: c.Metrics, Token: c.Token}
+	target.Connect = func(ctx context.Context) (*client.Client, error) { return c.Connect(ctx) }
+	if c.TokenFile != "" {
+		tokens, err := access.LoadSecrets("token", c.TokenFile)
+		if err != nil {
+			return target, err
+		}
+		target.Token = tokens[0]
+	}
+	if c.CA != "" {
+		target.Roots, err = access.LoadCA(c.CA)
+	}
+	return target, err
+}
+
 func (c *Command) measure(ctx context.Context, plan load.Plan, progress load.Progress) (_ any, err error) {
 	if c.ServerGiven() {
-		open := func(ctx context.Context) (*client.Client, error) { return c.Connect(ctx) }
-		return load.MeasureLives(ctx, load.Target{Namespace: protocol.Namespace(c.Namespace), Connect: open, Metrics: c.Metrics}, plan, progress)
+		target, err := c.runningService()
+		if err != nil {
+			return nil, err
+		}
+		return load.MeasureLives(ctx, target, plan, progress)
 	}
 	service := &load.Process{Sync: cmp.Or(c.Sync, "always")}
 	if service.Binary, err = os.Executable(); err != nil {

@@ -2,11 +2,14 @@ package bench_test
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/muster/muster/cmd/muster/internal/cli/bench/load"
 	"github.com/muster/muster/cmd/muster/internal/cli/clitest"
+	"github.com/muster/muster/internal/testkit/testcert"
 )
 
 func TestBenchPlaysWholeLivesBesideTheBaseline(t *testing.T) {
@@ -32,6 +35,22 @@ func TestBenchPlaysWholeLivesBesideTheBaseline(t *testing.T) {
 	s.Ask("list --json").Prints(0, `"lobbies":[]`)
 	s.Ask("bench idle").Complains(2, "only the case lives")
 	s.Ask("bench --players 1").Complains(2, "--players")
+}
+
+func TestBenchReadsMetricsBehindATokenAndTLS(t *testing.T) {
+	cert, key := testcert.New(t)
+	file := filepath.Join(t.TempDir(), "token")
+	if err := os.WriteFile(file, []byte("admin-secret\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s := clitest.Serve(t, "--tls-cert", cert, "--tls-key", key, "--admin-token", "admin-secret")
+	for _, token := range []string{"--token=admin-secret", "--token-file=" + file} {
+		out := s.Ask("bench --lobbies 2 --rounds 1 --duration 200ms --json", token, "--ca", cert, "--metrics", s.HTTP+"/metrics").Prints(0).Out
+		var got load.Lives
+		if err := json.Unmarshal([]byte(out), &got); err != nil || got.MemoryBytes == nil {
+			t.Errorf("got %s", out)
+		}
+	}
 }
 
 func TestBenchPlaysRankedMatchesToTheirResult(t *testing.T) {

@@ -149,10 +149,10 @@ type memory struct{ kept, resident float64 }
 // memory collects the service's garbage first. It takes several collections to empty its pools and shrink its stacks.
 func (p *Process) memory(ctx context.Context) (memory, error) {
 	for range 3 {
-		if _, err := fetch(ctx, p.http+"/debug/pprof/heap?gc=1"); err != nil {
+		if _, err := p.Target().fetch(ctx, p.http+"/debug/pprof/heap?gc=1"); err != nil {
 			return memory{}, fmt.Errorf("collecting the service's garbage: %w", err)
 		}
 	}
-	values, err := scrape(ctx, p.http+"/metrics")
+	values, err := p.Target().scrape(ctx, p.http+"/metrics")
 	return memory{values["go_memstats_heap_alloc_bytes"] + values["go_memstats_stack_inuse_bytes"], values["process_resident_memory_bytes"]}, err
 }

@@ -5,6 +5,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +29,9 @@ type Target struct {
 	Connect func(context.Context) (*client.Client, error)
 	// Metrics has the URL of /metrics for each of the service's processes that can be reached.
 	Metrics []string
+	// Token signs in to them, and Roots are the certificates to trust in place of the system's. Both are optional.
+	Token string
+	Roots *x509.CertPool
 }
 
 // usage is what a service's processes have used so far.
@@ -36,7 +41,7 @@ type usage struct {
 
 func (t Target) usage(ctx context.Context) (total usage, err error) {
 	for _, url := range t.Metrics {
-		values, err := scrape(ctx, url)
+		values, err := t.scrape(ctx, url)
 		if err != nil {
 			return total, fmt.Errorf("reading the service's metrics: %w", err)
 		}
@@ -46,12 +51,16 @@ func (t Target) usage(ctx context.Context) (total usage, err error) {
 	return total, nil
 }
 
-func fetch(ctx context.Context, url string) ([]byte, error) {
+func (t Target) fetch(ctx context.Context, url string) ([]byte, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
 	}
-	resp, err := http.DefaultClient.Do(req)
+	if t.Token != "" {
+		req.Header.Set("Authorization", "Bearer "+t.Token)
+	}
+	web := http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: t.Roots}, DisableKeepAlives: true}}
+	resp, err := web.Do(req)
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +71,8 @@ func fetch(ctx context.Context, url string) ([]byte, error) {
 	return io.ReadAll(resp.Body)
 }
 
-func scrape(ctx context.Context, url string) (map[string]float64, error) {
-	page, err := fetch(ctx, url)
+func (t Target) scrape(ctx context.Context, url string) (map[string]float64, error) {
+	page, err := t.fetch(ctx, url)
 	values := map[string]float64{}
 	for line := range strings.Lines(string(page)) {
 		name, text, _ := strings.Cut(strings.TrimSpace(line), " ")
